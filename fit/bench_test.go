@@ -5,6 +5,7 @@ import (
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 const threeNormals = "0.5*normal(0,1)+0.3*normal(2,0.7)+0.2*normal(4.5,1.2)"
@@ -40,7 +41,7 @@ func BenchmarkHistogram(b *testing.B) {
 }
 
 func BenchmarkBootstrap(b *testing.B) {
-	values, options := readColumn(b, shared(b, "data", "groundbeef.csv"), ""), named(b, "gamma", 1)
+	values, options := readColumn(b, testkit.Path("data", "groundbeef.csv"), ""), named(b, "gamma", 1)
 	options.Bootstrap = 1000
 	b.ReportAllocs()
 	for b.Loop() {

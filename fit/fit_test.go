@@ -18,6 +18,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func TestClosedForms(t *testing.T) {
@@ -30,7 +31,7 @@ func TestClosedForms(t *testing.T) {
 		}
 		for name, want := range map[string][]float64{"normal": {mean, sd}, "exponential": {1 / mean}, "laplace": {median, deviation}} {
 			for j, got := range fitted(t, values, named(t, name, 1)).Model.Params() {
-				near(t, fmt.Sprint(name, " parameter ", j+1), got, want[j], 1e-6)
+				testkit.Near(t, fmt.Sprint(name, " parameter ", j+1), got, want[j], 1e-6)
 			}
 		}
 	}
@@ -99,7 +100,7 @@ func TestRefusalsNameCauseAndRemedy(t *testing.T) {
 
 func TestW2FitsZerosAndSaysThatThereIsNoLikelihood(t *testing.T) {
 	got := fitted(t, append(draw(t, "weibull(2,3)", 500, 4), 0, 0, 0), withW2(named(t, "weibull", 1)))
-	near(t, "shape", got.Model.Params()[0], 2, 0.1)
+	testkit.Near(t, "shape", got.Model.Params()[0], 2, 0.1)
 	if text := string(get(json.Marshal(got))(t)); !strings.Contains(text, `"loglik":null`) || !strings.Contains(text, "no log-likelihood") {
 		t.Error(text)
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -16,16 +15,6 @@ import (
 	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/internal/table"
 )
-
-// shared returns a path in the reference material beside the repository, or skips the test.
-func shared(t testing.TB, parts ...string) string {
-	t.Helper()
-	path := filepath.Join(append([]string{"..", "..", "shared"}, parts...)...)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("the reference material is not beside the repository: %v", err)
-	}
-	return path
-}
 
 func readJSON[T any](t testing.TB, path string) (rows []T) {
 	t.Helper()

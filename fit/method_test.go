@@ -8,6 +8,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 const (
@@ -31,7 +32,7 @@ func TestWassersteinReachesTheOptimumFromTheFarStart(t *testing.T) {
 	for seed := range uint64(12) {
 		values := draw(t, paperTarget, []int{1000, 200, 20_000}[seed%3], seed)
 		got, best := fitted(t, values, from(t, paperStart, fit.W2, "")), fitted(t, values, withW2(named(t, "normal", 2)))
-		if near(t, "W2", got.W2, best.W2, 1e-6); got.Iterations > 25 || got.Status != fit.Converged {
+		if testkit.Near(t, "W2", got.W2, best.W2, 1e-6); got.Iterations > 25 || got.Status != fit.Converged {
 			t.Errorf("seed %d: %s after %d iterations", seed, got.Status, got.Iterations)
 		}
 	}
@@ -56,7 +57,7 @@ func TestEveryMethodReachesTheSameOptimum(t *testing.T) {
 					options := from(t, start, loss, method)
 					for range 2 {
 						got := fitted(t, values, options)
-						if near(t, string(method), lossOf(got), want, 1e-6); got.Status != fit.Converged || got.Method != method {
+						if testkit.Near(t, string(method), lossOf(got), want, 1e-6); got.Status != fit.Converged || got.Method != method {
 							t.Errorf("%s: %s by %s, with %q", method, got.Status, got.Method, got.Warnings)
 						}
 						checkTrace(t, got)
@@ -79,7 +80,7 @@ func checkTrace(t *testing.T, r *fit.Result) {
 			t.Errorf("%+v follows %+v", s, before)
 		}
 	}
-	near(t, "the last loss", r.Trace[r.Iterations].Loss, lossOf(r), 1e-7)
+	testkit.Near(t, "the last loss", r.Trace[r.Iterations].Loss, lossOf(r), 1e-7)
 }
 
 func TestAStartIsNotSearchedAround(t *testing.T) {
@@ -88,7 +89,7 @@ func TestAStartIsNotSearchedAround(t *testing.T) {
 	if best := fitted(t, values, named(t, "normal", 2)); got.Status != fit.Converged || !(got.LogLik < best.LogLik-1 || got.Model.Params()[1] < 1) {
 		t.Errorf("got %v, and the search %v", got.Model, best.Model)
 	}
-	near(t, "the first loss", got.Trace[0].Loss, -logLik(got.Trace[0].Model, values), 1e-12)
+	testkit.Near(t, "the first loss", got.Trace[0].Loss, -logLik(got.Trace[0].Model, values), 1e-12)
 	if text := got.Trace[0].Model.String(); !strings.Contains(text, "mu=20") {
 		t.Errorf("the run began at %s", text)
 	}
@@ -107,7 +108,7 @@ func TestAwkwardStartsStillArrive(t *testing.T) {
 		values, options := draw(t, c.truth, 200, 1), from(t, c.start, c.loss, "")
 		got := fitted(t, values, options)
 		want := fitted(t, values, fit.Options{Families: []dist.Family{got.Model.Components()[0].Family}, Loss: c.loss})
-		if near(t, c.truth, lossOf(got), lossOf(want), 1e-6); got.Status != want.Status {
+		if testkit.Near(t, c.truth, lossOf(got), lossOf(want), 1e-6); got.Status != want.Status {
 			t.Errorf("%+v: %s, and %s without a start", c, got.Status, want.Status)
 		}
 	}
@@ -119,7 +120,7 @@ func TestTheExactPreconditionerTakesOneStep(t *testing.T) {
 		options := from(t, fmt.Sprintf("normal(0,%g)", 2*scale), fit.W2, fit.Diagonal)
 		options.Preconditioner = []float64{1, 1}
 		got := fitted(t, draw(t, fmt.Sprintf("normal(%g,%g)", 50*scale, 2*scale), 500, 3), options)
-		if near(t, "mu after a step", got.Trace[1].Model.Params()[0], got.Model.Params()[0], 1e-6); got.Trace[1].Size != 1 {
+		if testkit.Near(t, "mu after a step", got.Trace[1].Model.Params()[0], got.Model.Params()[0], 1e-6); got.Trace[1].Size != 1 {
 			t.Errorf("the step was %g", got.Trace[1].Size)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
 	own "github.com/monge-go/monge/internal/family/owntest"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func only(f dist.Family, components int) fit.Options {
@@ -35,10 +36,10 @@ func TestOwnTwinsFitAlike(t *testing.T) {
 				if got.Status != want.Status {
 					t.Errorf("the status is %s, not %s", got.Status, want.Status)
 				}
-				near(t, "the log-likelihood", got.LogLik, want.LogLik, 1e-5)
-				near(t, "W2", got.W2, want.W2, 1e-5)
+				testkit.Near(t, "the log-likelihood", got.LogLik, want.LogLik, 1e-5)
+				testkit.Near(t, "W2", got.W2, want.W2, 1e-5)
 				for j, v := range want.Model.Params() {
-					near(t, want.Model.ParamNames()[j], got.Model.Params()[j], v, 1e-4)
+					testkit.Near(t, want.Model.ParamNames()[j], got.Model.Params()[j], v, 1e-4)
 				}
 			})
 		}
@@ -60,7 +61,7 @@ func TestOwnFitsMatchSciPy(t *testing.T) {
 		} {
 			r := fitted(t, values, only(f, 1))
 			for j, got := range r.Model.Params() {
-				near(t, fmt.Sprint(r.Model, r.Status), got, want[j], 1e-6)
+				testkit.Near(t, fmt.Sprint(r.Model, r.Status), got, want[j], 1e-6)
 			}
 		}
 	}
@@ -121,7 +122,7 @@ func TestOwnFamiliesAreRankedBesideBuiltInOnes(t *testing.T) {
 	if r.Model.Components()[0].Family != own.SkewNormal || r.Skipped[len(r.Skipped)-1].Family != own.Nakagami {
 		t.Errorf("the best is %v, and %v are skipped", r.Model, r.Skipped)
 	}
-	near(t, "BIC", r.BIC, 3*math.Log(3000)-2*logLik(r.Model, values), 1e-12)
+	testkit.Near(t, "BIC", r.BIC, 3*math.Log(3000)-2*logLik(r.Model, values), 1e-12)
 }
 
 func TestOwnRefusals(t *testing.T) {

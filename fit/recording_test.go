@@ -12,6 +12,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 var inf = math.Inf(1)
@@ -90,7 +91,7 @@ func checkRecorded(t *testing.T, formula string, record recorder, n int, seed ui
 	if want := recordedLogLik(truth, data, options); got.LogLik < want || got.Status == fit.NotConverged {
 		t.Errorf("%v is %s at %.4f, and the truth has %.4f: %v", got.Model, got.Status, got.LogLik, want, got.Warnings)
 	}
-	near(t, "reported log-likelihood", got.LogLik, recordedLogLik(got.Model, data, options), 1e-8)
+	testkit.Near(t, "reported log-likelihood", got.LogLik, recordedLogLik(got.Model, data, options), 1e-8)
 	return got
 }
 
@@ -144,18 +145,18 @@ func TestHeavyCensoring(t *testing.T) {
 	// The exponential's rate is the failures over the time on test, and its error rate/√failures.
 	data := get(empirical.FromIntervals([]empirical.Interval{{Lower: 30, Upper: 30, Weight: 1}, {Lower: 70, Upper: 70, Weight: 1}, {Lower: 100, Upper: inf, Weight: 9999}}))(t)
 	rate := fittedData(t, data, named(t, "exponential", 1)).Parameters[0]
-	near(t, "rate", rate.Value, 2e-6, 1e-4)
-	near(t, "its error", rate.Uncertainty.StdErr, 2e-6/math.Sqrt2, 1e-3)
+	testkit.Near(t, "rate", rate.Value, 2e-6, 1e-4)
+	testkit.Near(t, "its error", rate.Uncertainty.StdErr, 2e-6/math.Sqrt2, 1e-3)
 }
 
 func TestSearchOnTheLatencyHistogram(t *testing.T) {
-	got := fittedData(t, readData(t, shared(t, "cases", "latency_histogram.csv"), ""), fit.Options{Quantiles: []float64{0.99}})
+	got := fittedData(t, readData(t, testkit.Path("cases", "latency_histogram.csv"), ""), fit.Options{Quantiles: []float64{0.99}})
 	p99 := got.Quantiles[0]
 	if len(got.Model.Components()) != 2 || math.Abs(p99.Value-1.161) > 5e-4 || !math.IsInf(got.W2, 1) || got.Statistics[0].DF != 4 {
 		t.Errorf("%v has p99 %g, W2 %g and %v", got.Model, p99.Value, got.W2, got.Statistics)
 	}
-	near(t, "lower end", p99.Uncertainty.Low, 1.14, 5e-3)
-	near(t, "upper end", p99.Uncertainty.High, 1.18, 5e-3)
+	testkit.Near(t, "lower end", p99.Uncertainty.Low, 1.14, 5e-3)
+	testkit.Near(t, "upper end", p99.Uncertainty.High, 1.18, 5e-3)
 }
 
 func histogram(t testing.TB, edges []float64, counts ...float64) *empirical.Data {
@@ -173,8 +174,8 @@ func TestEmptyBucketsChangeOnlyTheDegreesOfFreedom(t *testing.T) {
 	for _, count := range []float64{10, 40, 25, 5} {
 		saturated += count * math.Log(count/80)
 	}
-	near(t, "log-likelihood", with.LogLik, without.LogLik, 1e-12)
-	near(t, "G²", with.Statistics[0].Value, 2*(saturated-with.LogLik), 1e-10)
+	testkit.Near(t, "log-likelihood", with.LogLik, without.LogLik, 1e-12)
+	testkit.Near(t, "G²", with.Statistics[0].Value, 2*(saturated-with.LogLik), 1e-10)
 	if with.Statistics[0].DF != 4 || without.Statistics[0].DF != 2 {
 		t.Errorf("got %v and %v", with.Statistics, without.Statistics)
 	}
@@ -184,9 +185,9 @@ func TestEmptyBucketsChangeOnlyTheDegreesOfFreedom(t *testing.T) {
 func TestW2SpreadsBucketsEvenly(t *testing.T) {
 	got := fittedData(t, histogram(t, []float64{0, 0.1, 0.6, 1}, 10, 50, 40), withW2(named(t, "normal", 1)))
 	sigma := 1 / (2 * math.Sqrt(math.Pi))
-	near(t, "mu", got.Parameters[0].Value, 0.5, 1e-7)
-	near(t, "sigma", got.Parameters[1].Value, sigma, 1e-7)
-	near(t, "W2", got.W2, math.Sqrt(1./12-sigma*sigma), 1e-7)
+	testkit.Near(t, "mu", got.Parameters[0].Value, 0.5, 1e-7)
+	testkit.Near(t, "sigma", got.Parameters[1].Value, sigma, 1e-7)
+	testkit.Near(t, "W2", got.W2, math.Sqrt(1./12-sigma*sigma), 1e-7)
 
 	// Overlapping intervals and exact values, against the same mass as many points.
 	rows := []empirical.Interval{{Lower: 1, Upper: 4, Weight: 30}, {Lower: 2, Upper: 3, Weight: 50}, {Lower: 2.5, Upper: 2.5, Weight: 3}, {Lower: 6, Upper: 9, Weight: 10}, {Lower: 0.5, Upper: 1.5, Weight: 7}}
@@ -197,14 +198,14 @@ func TestW2SpreadsBucketsEvenly(t *testing.T) {
 		}
 	}
 	options := withW2(named(t, "gamma", 1))
-	near(t, "W2", fittedData(t, get(empirical.FromIntervals(rows))(t), options).W2, fittedData(t, get(empirical.FromWeighted(values, weights))(t), options).W2, 1e-6)
+	testkit.Near(t, "W2", fittedData(t, get(empirical.FromIntervals(rows))(t), options).W2, fittedData(t, get(empirical.FromWeighted(values, weights))(t), options).W2, 1e-6)
 }
 
 func TestW2OnTruncatedData(t *testing.T) {
 	truth, options := get(dist.Parse("gamma(3,2)"))(t), withW2(named(t, "gamma", 1))
 	data := get(empirical.FromIntervals(truncatedTo(0.3, 0.95)(t, truth, draw(t, "gamma(3,2)", 50_000, 1), &options)))(t)
 	got := fittedData(t, data, options)
-	near(t, "shape", got.Parameters[0].Value, 3, 0.1)
+	testkit.Near(t, "shape", got.Parameters[0].Value, 3, 0.1)
 	if got.Status != fit.Converged || got.W2 > 0.01 || got.Statistics[0].Value > 0.01 {
 		t.Errorf("%v is %s, at W2 %g and %v", got.Model, got.Status, got.W2, got.Statistics)
 	}
@@ -229,7 +230,7 @@ func TestSharesGiveTheSameModelWithoutErrors(t *testing.T) {
 	edges := []float64{0, 1, 2, 4, 8, inf}
 	counts := fittedData(t, histogram(t, edges, 100, 300, 400, 150, 50), named(t, "lognormal", 1))
 	shares := fittedData(t, histogram(t, edges, 0.1, 0.3, 0.4, 0.15, 0.05), named(t, "lognormal", 1))
-	near(t, "sigma", shares.Parameters[1].Value, counts.Parameters[1].Value, 1e-6)
+	testkit.Near(t, "sigma", shares.Parameters[1].Value, counts.Parameters[1].Value, 1e-6)
 	if shares.Parameters[1].Uncertainty != nil || !strings.Contains(fmt.Sprint(shares.Warnings), "add up to only 1") {
 		t.Errorf("%v, %v", shares.Parameters[1].Uncertainty, shares.Warnings)
 	}
@@ -244,8 +245,8 @@ func TestResolutionRemediesZerosAndTies(t *testing.T) {
 	options.Resolution = 0.5
 	got := fitted(t, values, options)
 	want := get(empirical.FromIntervals(each(values, func(x float64) (float64, float64) { return x - 0.25, x + 0.25 })))(t)
-	near(t, "log-likelihood", got.LogLik, dataLogLik(got.Model, want), 1e-11)
-	near(t, "shape", got.Parameters[0].Value, 0.8, 0.04)
+	testkit.Near(t, "log-likelihood", got.LogLik, dataLogLik(got.Model, want), 1e-11)
+	testkit.Near(t, "shape", got.Parameters[0].Value, 0.8, 0.04)
 	if len(got.Warnings) > 0 || got.Statistics[0].Test != fit.G2 {
 		t.Error(got.Warnings, got.Statistics)
 	}
@@ -260,9 +261,9 @@ func TestTruncationFarInTheTail(t *testing.T) {
 	options := named(t, "exponential", 1)
 	options.Truncate, options.Quantiles = &dist.Interval{Low: 40, High: inf}, []float64{0.5}
 	got := fitted(t, values, options)
-	near(t, "rate", got.Parameters[0].Value, 200/sum, 1e-6)
-	near(t, "median", got.Quantiles[0].Value, math.Ln2*sum/200, 1e-6)
-	near(t, "recorded median", got.Quantiles[1].Value, 40+math.Ln2*sum/200, 1e-6)
+	testkit.Near(t, "rate", got.Parameters[0].Value, 200/sum, 1e-6)
+	testkit.Near(t, "median", got.Quantiles[0].Value, math.Ln2*sum/200, 1e-6)
+	testkit.Near(t, "recorded median", got.Quantiles[1].Value, 40+math.Ln2*sum/200, 1e-6)
 }
 
 func TestFitsThatRunAwayAreFlagged(t *testing.T) {
@@ -281,7 +282,7 @@ func TestFitsThatRunAwayAreFlagged(t *testing.T) {
 		options.Truncate = &dist.Interval{Low: 1, High: inf}
 		got := fitted(t, pareto, options)
 		check(got)
-		near(t, name+" log-likelihood", got.LogLik, recordedLogLik(got.Model, get(empirical.FromValues(pareto))(t), options), 1e-6)
+		testkit.Near(t, name+" log-likelihood", got.LogLik, recordedLogLik(got.Model, get(empirical.FromValues(pareto))(t), options), 1e-6)
 	}
 	// The second component may lie anywhere in the open bucket.
 	check(fittedData(t, histogram(t, []float64{-inf, -2, -1, 0, 1, 2, 3, 6, 20, inf}, 228, 1359, 3413, 3413, 1359, 214, 13, 0, 900), named(t, "normal", 2)))

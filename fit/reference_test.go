@@ -2,12 +2,12 @@ package fit_test
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 type referenceFit struct {
@@ -22,51 +22,44 @@ func (r referenceFit) String() string {
 	return fmt.Sprintf("%s/%s/%d-%s", r.File, r.Column, r.Components, r.Family)
 }
 
-func near(t testing.TB, what string, got, want, relative float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= relative*math.Abs(want)) {
-		t.Errorf("%s = %.12g, want %.12g to %g", what, got, want, relative)
-	}
-}
-
 func checkOptimum(t *testing.T, data *empirical.Data, row referenceFit) *fit.Result {
 	got := fittedData(t, data, named(t, row.Family, row.Components))
 	if got.LogLik < row.LogLik-1e-6 || got.Status != fit.Converged {
 		t.Errorf("%v is %s with log-likelihood %.9f, want %.9f", got.Model, got.Status, got.LogLik, row.LogLik)
 	}
-	near(t, "reported log-likelihood", got.LogLik, dataLogLik(got.Model, data), 1e-11)
+	testkit.Near(t, "reported log-likelihood", got.LogLik, dataLogLik(got.Model, data), 1e-11)
 	for _, p := range got.Parameters {
 		if p.Uncertainty == nil {
 			t.Fatalf("%s has no standard error: %v", p.Name, got.Warnings)
 		}
 		if row.StdErr != nil {
-			near(t, "standard error of "+p.Name, p.Uncertainty.StdErr, row.StdErr[p.Name], 1e-3)
+			testkit.Near(t, "standard error of "+p.Name, p.Uncertainty.StdErr, row.StdErr[p.Name], 1e-3)
 		}
 	}
 	return got
 }
 
 func TestLikelihoodFitsOfSciPyAndR(t *testing.T) {
-	for _, row := range readJSON[referenceFit](t, shared(t, "reference", "likelihood-fits.json")) {
+	for _, row := range readJSON[referenceFit](t, testkit.Path("reference", "likelihood-fits.json")) {
 		t.Run(row.String(), func(t *testing.T) {
-			got := checkOptimum(t, readData(t, shared(t, "data", row.File), row.Column), row)
+			got := checkOptimum(t, readData(t, testkit.Path("data", row.File), row.Column), row)
 			if row.KS > 0 {
-				near(t, "KS", got.Statistics[0].Value, row.KS, 1e-5)
-				near(t, "CvM", got.Statistics[1].Value, row.CvM, 1e-5)
-				near(t, "AD", got.Statistics[2].Value, row.AD, 1e-5)
+				testkit.Near(t, "KS", got.Statistics[0].Value, row.KS, 1e-5)
+				testkit.Near(t, "CvM", got.Statistics[1].Value, row.CvM, 1e-5)
+				testkit.Near(t, "AD", got.Statistics[2].Value, row.AD, 1e-5)
 			}
 		})
 	}
 }
 
 func TestW2FitsOfSciPy(t *testing.T) {
-	for _, row := range readJSON[referenceFit](t, shared(t, "reference", "w2-fits.json")) {
+	for _, row := range readJSON[referenceFit](t, testkit.Path("reference", "w2-fits.json")) {
 		t.Run(row.String(), func(t *testing.T) {
-			values, options := readColumn(t, shared(t, "data", row.File), row.Column), named(t, row.Family, row.Components)
+			values, options := readColumn(t, testkit.Path("data", row.File), row.Column), named(t, row.Family, row.Components)
 			got := fitted(t, values, withW2(options))
-			near(t, "W2", got.W2, row.W2, 1e-7)
-			near(t, "W2 at the likelihood fit", fitted(t, values, options).W2, row.W2AtMLE, 1e-6)
-			near(t, "reported log-likelihood", got.LogLik, logLik(got.Model, values), 1e-11)
+			testkit.Near(t, "W2", got.W2, row.W2, 1e-7)
+			testkit.Near(t, "W2 at the likelihood fit", fitted(t, values, options).W2, row.W2AtMLE, 1e-6)
+			testkit.Near(t, "reported log-likelihood", got.LogLik, logLik(got.Model, values), 1e-11)
 			if got.Status != fit.Converged || got.Method != fit.Wasserstein {
 				t.Errorf("status %s by method %s", got.Status, got.Method)
 			}
@@ -82,9 +75,9 @@ func TestHardCases(t *testing.T) {
 		"t_light_tails.csv": {"boundary", "the normal is the limit"},
 		"gmm_ties.csv":      {"10 rows share the value 60"},
 	}
-	for _, row := range readJSON[referenceFit](t, shared(t, "cases", "expected.json")) {
+	for _, row := range readJSON[referenceFit](t, testkit.Path("cases", "expected.json")) {
 		t.Run(row.File, func(t *testing.T) {
-			data := readData(t, shared(t, "cases", row.File), "")
+			data := readData(t, testkit.Path("cases", row.File), "")
 			if row.Outcome == "fit" {
 				checkOptimum(t, data, row)
 				return
@@ -114,7 +107,7 @@ func TestMarronWandDensities(t *testing.T) {
 		Name              string
 		Weight, Mu, Sigma []float64
 	}
-	for i, d := range readJSON[density](t, shared(t, "reference", "marron-wand.json")) {
+	for i, d := range readJSON[density](t, testkit.Path("reference", "marron-wand.json")) {
 		t.Run(d.Name, func(t *testing.T) {
 			t.Parallel()
 			var terms []string

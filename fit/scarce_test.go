@@ -10,6 +10,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // The references are SciPy's Nelder-Mead on its own likelihoods.
@@ -17,7 +18,7 @@ func TestTwoPlacesApartIdentifyTwoParameters(t *testing.T) {
 	oneFailure := get(empirical.FromIntervals([]empirical.Interval{{Lower: 30, Upper: 30, Weight: 1}, {Lower: 100, Upper: inf, Weight: 999}}))(t)
 	for name, want := range map[string]float64{"weibull": -12.49394703133, "lognormal": -12.45592537384} {
 		got := fittedData(t, oneFailure, named(t, name, 1))
-		near(t, name, got.LogLik, want, 1e-9)
+		testkit.Near(t, name, got.LogLik, want, 1e-9)
 		if got.Parameters[0].Uncertainty == nil {
 			t.Errorf("%s: %v", name, got.Warnings)
 		}
@@ -48,7 +49,7 @@ func TestRareSlowComponentInAHistogram(t *testing.T) {
 		if len(got.Parameters) != 6 || got.Status != fit.Converged {
 			t.Fatalf("among %g: %v is %s", total, got.Model, got.Status)
 		}
-		near(t, "slow weight", got.Parameters[3].Value, rare, 0.05)
+		testkit.Near(t, "slow weight", got.Parameters[3].Value, rare, 0.05)
 		if u := got.Parameters[3].Uncertainty; u == nil || u.StdErr < 20/total {
 			t.Errorf("among %g the weight has %v, and a count of 400 alone varies by 20", total, u)
 		}
@@ -60,7 +61,7 @@ func TestBootstrapOfHugeCounts(t *testing.T) {
 	data := expectedHistogram(t, "lognormal(-3,1)", 5e12)
 	want := fittedData(t, data, options).Parameters[1].Uncertainty.StdErr
 	options.Bootstrap = 400
-	near(t, "error of sigma", fittedData(t, data, options).Parameters[1].Uncertainty.StdErr, want, 0.12)
+	testkit.Near(t, "error of sigma", fittedData(t, data, options).Parameters[1].Uncertainty.StdErr, want, 0.12)
 	got := fittedData(t, expectedHistogram(t, "lognormal(-3,1)", 1e20), options)
 	if got.Parameters[1].Uncertainty != nil || !strings.Contains(fmt.Sprint(got.Warnings), "only by rounding") {
 		t.Error(got.Parameters[1].Uncertainty, got.Warnings)
@@ -73,14 +74,14 @@ func TestWeightsThatAverageOneHaveErrors(t *testing.T) {
 	if got.Parameters[0].Uncertainty == nil {
 		t.Fatal(got.Warnings)
 	}
-	near(t, "error of mu", got.Parameters[0].Uncertainty.StdErr, got.Parameters[1].Value/10, 1e-4)
+	testkit.Near(t, "error of mu", got.Parameters[0].Uncertainty.StdErr, got.Parameters[1].Value/10, 1e-4)
 }
 
 func TestFixedValuesThatEndTheSupport(t *testing.T) {
 	values := draw(t, "gamma(3,1)", 200, 1)
 	options := named(t, "gpd", 1)
 	options.Fixed = map[string]float64{"xi": -1}
-	near(t, "the uniform's end", fitted(t, values, options).Parameters[0].Value, slices.Max(values), 1e-9)
+	testkit.Near(t, "the uniform's end", fitted(t, values, options).Parameters[0].Value, slices.Max(values), 1e-9)
 
 	options.Fixed["xi"] = -1.5
 	heavy := withW2(named(t, "student_t", 1))
@@ -96,7 +97,7 @@ func TestW2FitsHeavyTailsThatTruncationEnds(t *testing.T) {
 	const cauchy = "student_t(0,1,1)"
 	options := withW2(named(t, "student_t", 1))
 	rows := truncatedTo(0.02, 0.98)(t, get(dist.Parse(cauchy))(t), draw(t, cauchy, 5000, 1), &options)
-	near(t, "nu", fittedData(t, get(empirical.FromIntervals(rows))(t), options).Parameters[2].Value, 1, 0.15)
+	testkit.Near(t, "nu", fittedData(t, get(empirical.FromIntervals(rows))(t), options).Parameters[2].Value, 1, 0.15)
 }
 
 // The error of such a quantile exceeds the quantile itself.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // checkBeatsTruth fits fresh draws with the true family and number of components.
@@ -20,7 +21,7 @@ func checkBeatsTruth(t *testing.T, formula string, n int, seed uint64) *fit.Resu
 	if want := logLik(truth, values); got.LogLik < want || got.Status == fit.NotConverged {
 		t.Errorf("n = %d: %v is %s and %g less likely than %v", n, got.Model, got.Status, want-got.LogLik, truth)
 	}
-	near(t, "reported log-likelihood", got.LogLik, logLik(got.Model, values), 1e-9)
+	testkit.Near(t, "reported log-likelihood", got.LogLik, logLik(got.Model, values), 1e-9)
 	return got
 }
 
@@ -171,7 +172,7 @@ func TestComponentsThatGainNothingAreFlagged(t *testing.T) {
 	// Mixing exponentials only adds spread, and these values have less than one has.
 	values := draw(t, "gamma(5,1)", 200, 5)
 	got := fitted(t, values, named(t, "exponential", 2))
-	near(t, "log-likelihood", got.LogLik, fitted(t, values, named(t, "exponential", 1)).LogLik, 1e-12)
+	testkit.Near(t, "log-likelihood", got.LogLik, fitted(t, values, named(t, "exponential", 1)).LogLik, 1e-12)
 	if len(got.Model.Components()) != 2 || got.Status != fit.Boundary || !strings.Contains(got.Warnings[0], "only 1 of the 2") {
 		t.Errorf("%v is %s with %q", got.Model, got.Status, got.Warnings)
 	}

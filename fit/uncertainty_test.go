@@ -12,6 +12,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func TestErrorsOfANormalInAnyUnits(t *testing.T) {
@@ -19,8 +20,8 @@ func TestErrorsOfANormalInAnyUnits(t *testing.T) {
 		for _, n := range []int{40, 20_000} {
 			got := fitted(t, draw(t, formula, n, 1), named(t, "normal", 1))
 			mu, sigma := got.Parameters[0], got.Parameters[1]
-			near(t, formula+" mu", mu.Uncertainty.StdErr, sigma.Value/math.Sqrt(float64(n)), 1e-5)
-			near(t, formula+" sigma", sigma.Uncertainty.StdErr, sigma.Value/math.Sqrt(2*float64(n)), 1e-5)
+			testkit.Near(t, formula+" mu", mu.Uncertainty.StdErr, sigma.Value/math.Sqrt(float64(n)), 1e-5)
+			testkit.Near(t, formula+" sigma", sigma.Uncertainty.StdErr, sigma.Value/math.Sqrt(2*float64(n)), 1e-5)
 		}
 	}
 }
@@ -29,14 +30,14 @@ func TestErrorsOfANormalInAnyUnits(t *testing.T) {
 func TestErrorsOfASeparatedMixture(t *testing.T) {
 	got := fitted(t, draw(t, "0.3*normal(0,1)+0.7*normal(50,2)", 500, 1), named(t, "normal", 2))
 	p := got.Parameters
-	near(t, "weight", p[0].Uncertainty.StdErr, math.Sqrt(p[0].Value*p[3].Value/500), 1e-5)
-	near(t, "mu2", p[4].Uncertainty.StdErr, p[5].Value/math.Sqrt(500*p[3].Value), 1e-5)
+	testkit.Near(t, "weight", p[0].Uncertainty.StdErr, math.Sqrt(p[0].Value*p[3].Value/500), 1e-5)
+	testkit.Near(t, "mu2", p[4].Uncertainty.StdErr, p[5].Value/math.Sqrt(500*p[3].Value), 1e-5)
 }
 
 func TestErrorAtTheLaplaceKink(t *testing.T) {
 	p := fitted(t, draw(t, "laplace(3,2)", 1000, 1), named(t, "laplace", 1)).Parameters
-	near(t, "mu", p[0].Uncertainty.StdErr, p[1].Value/math.Sqrt(1000), 0.01)
-	near(t, "scale", p[1].Uncertainty.StdErr, p[1].Value/math.Sqrt(1000), 0.01)
+	testkit.Near(t, "mu", p[0].Uncertainty.StdErr, p[1].Value/math.Sqrt(1000), 0.01)
+	testkit.Near(t, "scale", p[1].Uncertainty.StdErr, p[1].Value/math.Sqrt(1000), 0.01)
 }
 
 // The profile of a normal's median is n·log(1 + t²/n).
@@ -45,8 +46,8 @@ func TestProfileOfANormalMedian(t *testing.T) {
 	options.Quantiles = []float64{0.5}
 	got := fitted(t, draw(t, "normal(10,2)", 8, 1), options)
 	q, half := got.Quantiles[0], got.Parameters[1].Value*math.Sqrt(math.Expm1(3.841459/8))
-	near(t, "below", q.Value-q.Uncertainty.Low, half, 1e-3)
-	near(t, "above", q.Uncertainty.High-q.Value, half, 1e-3)
+	testkit.Near(t, "below", q.Value-q.Uncertainty.Low, half, 1e-3)
+	testkit.Near(t, "above", q.Uncertainty.High-q.Value, half, 1e-3)
 }
 
 // Coles, "An Introduction to Statistical Modeling of Extreme Values", section 3.4.1.
@@ -54,9 +55,9 @@ func TestHundredYearLevelAtPortPirie(t *testing.T) {
 	options := named(t, "gev", 1)
 	options.ReturnPeriods = []float64{100}
 	q := fitted(t, readColumn(t, "../examples/portpirie.csv", "sea_level"), options).Quantiles[0]
-	near(t, "level", q.Value, 4.69, 1e-3)
-	near(t, "lower end", q.Uncertainty.Low, 4.50, 3e-3)
-	near(t, "upper end", q.Uncertainty.High, 5.27, 3e-3)
+	testkit.Near(t, "level", q.Value, 4.69, 1e-3)
+	testkit.Near(t, "lower end", q.Uncertainty.Low, 4.50, 3e-3)
+	testkit.Near(t, "upper end", q.Uncertainty.High, 5.27, 3e-3)
 }
 
 func TestNoErrorsWhereTheTheoryFails(t *testing.T) {
@@ -78,8 +79,8 @@ func TestBootstrapOfAMean(t *testing.T) {
 		options.Bootstrap = 400
 		got := fitted(t, values, options)
 		u, want := got.Parameters[0].Uncertainty, stat.PopStdDev(values, nil)/math.Sqrt(150)
-		near(t, "error", u.StdErr, want, 0.1)
-		near(t, "width", u.High-u.Low, 3.92*want, 0.15)
+		testkit.Near(t, "error", u.StdErr, want, 0.1)
+		testkit.Near(t, "width", u.High-u.Low, 3.92*want, 0.15)
 		if got.Bootstrap != 400 || got.Statistics[2].P != 1./401 {
 			t.Errorf("%d refits, %v", got.Bootstrap, got.Statistics)
 		}
@@ -128,8 +129,8 @@ func TestFixedParametersGiveTheSmallerFamily(t *testing.T) {
 			options, smaller := fixing(named(t, c.family, 1), map[string]float64{c.name: c.value}), named(t, c.same, 1)
 			options.Loss, smaller.Loss = loss, loss
 			got, want := fitted(t, values, options), fitted(t, values, smaller)
-			near(t, c.family+" BIC", got.BIC, want.BIC, 1e-7)
-			near(t, c.family+" W2", got.W2, want.W2, 1e-5)
+			testkit.Near(t, c.family+" BIC", got.BIC, want.BIC, 1e-7)
+			testkit.Near(t, c.family+" W2", got.W2, want.W2, 1e-5)
 		}
 	}
 }
@@ -144,8 +145,8 @@ func TestFixedParametersOfAMixture(t *testing.T) {
 		if p := got.Parameters[i]; p.Value != value || !p.Fixed || p.Uncertainty != nil {
 			t.Errorf("%s: %+v", name, p)
 		}
-		near(t, name, free.LogLik-got.LogLik, 0.5, 0.15)
-		near(t, name+" AIC", got.AIC, 8-2*got.LogLik, 1e-12)
+		testkit.Near(t, name, free.LogLik-got.LogLik, 0.5, 0.15)
+		testkit.Near(t, name+" AIC", got.AIC, 8-2*got.LogLik, 1e-12)
 	}
 	common := fitted(t, values, fixing(named(t, "normal", fit.Auto), map[string]float64{"sigma": 6}))
 	if p := common.Parameters; len(p) != 6 || p[2].Value != 6 || p[5].Value != 6 {
@@ -156,7 +157,7 @@ func TestFixedParametersOfAMixture(t *testing.T) {
 func TestEverythingFixedMeasuresAGivenModel(t *testing.T) {
 	values := draw(t, "normal(1e9,2)", 50, 1)
 	got := fitted(t, values, fixing(named(t, "normal", 1), map[string]float64{"mu": 1e9, "sigma": 3}))
-	near(t, "log-likelihood", got.LogLik, logLik(get(dist.Parse("normal(1e9,3)"))(t), values), 1e-12)
+	testkit.Near(t, "log-likelihood", got.LogLik, logLik(get(dist.Parse("normal(1e9,3)"))(t), values), 1e-12)
 	if got.Status != fit.Converged || got.AIC != -2*got.LogLik {
 		t.Error(got.Status, got.AIC, got.Warnings)
 	}
@@ -196,5 +197,5 @@ func TestPValuesOfHistogramsThatListNoEmptyBucket(t *testing.T) {
 		options.Seed = seed + 1
 		sum += fittedData(t, get(empirical.FromIntervals(rows))(t), options).Statistics[0].P
 	}
-	near(t, "the mean p-value of true models", sum/30, 0.525, 0.3)
+	testkit.Near(t, "the mean p-value of true models", sum/30, 0.525, 0.3)
 }

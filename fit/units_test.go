@@ -8,6 +8,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func checkEquivariance(t *testing.T, values []float64, options fit.Options, shift, scale float64) {
@@ -27,9 +28,9 @@ func checkEquivariance(t *testing.T, values []float64, options fit.Options, shif
 		}
 	}
 	if options.Loss == fit.W2 {
-		near(t, "W2", got.W2/scale, want.W2, 1e-6)
+		testkit.Near(t, "W2", got.W2/scale, want.W2, 1e-6)
 	} else {
-		near(t, "log-likelihood", got.LogLik+got.N*math.Log(scale), want.LogLik, 1e-7)
+		testkit.Near(t, "log-likelihood", got.LogLik+got.N*math.Log(scale), want.LogLik, 1e-7)
 	}
 }
 

@@ -1,0 +1,29 @@
+// Package testkit has what the tests of all packages share: comparisons that fail on NaN, and the test data.
+package testkit
+
+import (
+	"math"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Within reports whether got is at most tolerance from want. It is false for a NaN in any argument,
+// which a check of the form Abs(got-want) > tolerance would let pass.
+func Within(got, want, tolerance float64) bool {
+	return tolerance >= 0 && (got == want || !math.IsInf(want, 0) && math.Abs(got-want) <= tolerance)
+}
+
+// Near fails the test unless got is within a relative tolerance of want.
+func Near(t testing.TB, what string, got, want, relative float64) {
+	t.Helper()
+	if !Within(got, want, relative*math.Abs(want)) {
+		t.Errorf("%s = %.12g, want %.12g to %g", what, got, want, relative)
+	}
+}
+
+// Path locates a file in the repository's testdata folder.
+func Path(parts ...string) string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(source), "..", "..", "testdata"}, parts...)...)
+}
