@@ -11,6 +11,7 @@ import (
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/summary"
 )
 
@@ -62,7 +63,7 @@ func (o observed) with(data *empirical.Data) (*observed, error) {
 	if outside := o.outside(o.low, o.high); outside > 0 {
 		low, high := o.extremes()
 		return nil, fmt.Errorf("%s outside the range of truncation, %s to %s (the data run from %s to %s); widen the range, or leave them out",
-			countOf(outside), spell(o.low), spell(o.high), spell(low), spell(high))
+			countOf(outside), numeral.Exact(o.low), numeral.Exact(o.high), numeral.Exact(low), numeral.Exact(high))
 	}
 	clip := func(x float64) float64 { return min(max(x, o.low), o.high) }
 	o.intervals, o.buckets = mapEnds(o.intervals, clip), mapEnds(o.buckets, clip)
@@ -81,7 +82,7 @@ func rounded(data *empirical.Data, step float64) (*empirical.Data, error) {
 		}
 		row := empirical.Interval{Lower: origin + float64((steps-0.5)*step), Upper: origin + float64((steps+0.5)*step), Weight: weights[i]}
 		if !(row.Lower < x && x < row.Upper) || math.IsInf(row.Upper-row.Lower, 0) {
-			return nil, fmt.Errorf("numbers near %s cannot hold a resolution of %s; give the step to which the values were rounded", spell(x), spell(step))
+			return nil, fmt.Errorf("numbers near %s cannot hold a resolution of %s; give the step to which the values were rounded", numeral.Exact(x), numeral.Exact(step))
 		}
 		rows = append(rows, row)
 	}

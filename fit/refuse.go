@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 // A refusal says why a family has no fit, in words that follow the family's name.
@@ -26,7 +26,7 @@ func checkData(rows *observed, options Options) error {
 			return &refusal{sameValue(values[0]), constantRemedy}
 		case len(values) == 2:
 			return fmt.Errorf("the data have only 2 distinct values, %s and %s, and a continuous distribution needs at least 3; "+
-				"use more data, or values recorded with more digits", spell(values[0]), spell(values[1]))
+				"use more data, or values recorded with more digits", numeral.Exact(values[0]), numeral.Exact(values[1]))
 		}
 		return nil
 	}
@@ -35,7 +35,7 @@ func checkData(rows *observed, options Options) error {
 	}
 	if only := rows.classes()[0]; rows.distinct() == 1 && only.Lower < only.Upper && len(options.Fixed) == 0 {
 		return fmt.Errorf("every observation could lie between %s and %s, so any model within that range fits perfectly and none is best; "+
-			"use finer buckets, or data with some uncensored values", spell(only.Lower), spell(only.Upper))
+			"use finer buckets, or data with some uncensored values", numeral.Exact(only.Lower), numeral.Exact(only.Upper))
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func (o Options) checkPins(f *family.Family, rows *observed) *refusal {
 
 const constantRemedy = "constant data have no spread to fit, so check the column or record more digits"
 
-func sameValue(x float64) string { return "every value is " + spell(x) }
+func sameValue(x float64) string { return "every value is " + numeral.Exact(x) }
 
 func checkSupport(support family.Support, loss Loss, rows *observed) *refusal {
 	low, high := support.Ends()
@@ -142,12 +142,12 @@ func checkSupport(support family.Support, loss Loss, rows *observed) *refusal {
 	case !builtIn && below+above > 0:
 		return &refusal{
 			fmt.Sprintf("%s, but %s outside (the data run from %s to %s)", needs,
-				countOf(below+above), spell(least), spell(most)),
+				countOf(below+above), numeral.Exact(least), numeral.Exact(most)),
 			"leave out those that are errors or codes, or widen the family's support",
 		}
 	case above > 0:
 		return &refusal{
-			fmt.Sprintf("%s, but %s above 1 (the data reach %s)", needs, countOf(above), spell(most)),
+			fmt.Sprintf("%s, but %s above 1 (the data reach %s)", needs, countOf(above), numeral.Exact(most)),
 			"divide percentages by 100, or use another family",
 		}
 	case below > 0 && least == 0:
@@ -157,7 +157,7 @@ func checkSupport(support family.Support, loss Loss, rows *observed) *refusal {
 		}
 	case below > 0:
 		return &refusal{
-			fmt.Sprintf("%s, but %s negative (the data reach %s)", needs, countOf(below), spell(least)),
+			fmt.Sprintf("%s, but %s negative (the data reach %s)", needs, countOf(below), numeral.Exact(least)),
 			"leave out those that are errors or codes, or use a family on the whole line, such as normal or gev",
 		}
 	case loss == W2 || to-from == len(values):
@@ -165,10 +165,10 @@ func checkSupport(support family.Support, loss Loss, rows *observed) *refusal {
 	}
 	var ends []string
 	if from > 0 {
-		ends = append(ends, countOf(floats.Sum(weights[:from]))+" exactly "+spell(low))
+		ends = append(ends, countOf(floats.Sum(weights[:from]))+" exactly "+numeral.Exact(low))
 	}
 	if to < len(values) {
-		ends = append(ends, countOf(floats.Sum(weights[to:]))+" exactly "+spell(high))
+		ends = append(ends, countOf(floats.Sum(weights[to:]))+" exactly "+numeral.Exact(high))
 	}
 	return &refusal{
 		needs + ", but " + strings.Join(ends, " and "),
@@ -179,17 +179,9 @@ func checkSupport(support family.Support, loss Loss, rows *observed) *refusal {
 
 func countOf(count float64) string {
 	if count != 1 {
-		return spell(count) + " values are"
+		return numeral.Exact(count) + " values are"
 	}
 	return "1 value is"
-}
-
-// spell writes a value as it most likely stands in the user's file.
-func spell(x float64) string {
-	if text := strconv.FormatFloat(x, 'f', -1, 64); len(text) <= 16 {
-		return text
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
 // failure says why a family that was admitted has no fit.
@@ -208,7 +200,7 @@ func (p *problem) failure() *refusal {
 	}
 	if value, rows, ok := p.heaviestTie(); ok {
 		return &refusal{
-			fmt.Sprintf("collapses onto the value %s, which %s rows share", spell(value), spell(rows)),
+			fmt.Sprintf("collapses onto the value %s, which %s rows share", numeral.Exact(value), numeral.Exact(rows)),
 			"its likelihood has no maximum there, so give the step to which the values were rounded (--resolution), leave those rows out or use another family",
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/transport"
 )
 
@@ -68,7 +69,7 @@ func (f finished) limitWarnings() (warnings []string) {
 func (f finished) dataWarnings() (warnings []string) {
 	if value, rows, ok := f.heaviestTie(); ok {
 		warnings = append(warnings, fmt.Sprintf("%s rows share the value %s, far more than the values near it. A continuous "+
-			"model cannot hold such a point mass; if it is a cap, a timeout or a code, leave those rows out, and if it is rounding, give its step (--resolution)", spell(rows), spell(value)))
+			"model cannot hold such a point mass; if it is a cap, a timeout or a code, leave those rows out, and if it is rounding, give its step (--resolution)", numeral.Exact(rows), numeral.Exact(value)))
 	} else if f.options.compares() && f.coarse() {
 		warnings = append(warnings, fmt.Sprintf("the data take only %d distinct values, like counts or coarsely rounded "+
 			"readings, so the ranking favours densities that peak on them; give the step to which they were rounded (--resolution), or name a family", f.Len()))
@@ -107,13 +108,13 @@ func (f finished) transportWarnings() (warnings []string) {
 	if share > 0.5 && math.Sqrt(share*f.value*f.count()) > 3*quartiles {
 		var spelled []string
 		for _, z := range values[:min(len(values), 3)] {
-			spelled = append(spelled, spell(f.original(z)))
+			spelled = append(spelled, numeral.Exact(f.original(z)))
 		}
 		if len(values) > 3 {
 			spelled = append(spelled, "…")
 		}
 		warnings = append(warnings, fmt.Sprintf("%.0f%% of the W2 loss comes from %d of the %s points (%s), so these steer the fit; "+
-			"check them, or use the likelihood loss", 100*share, len(values), spell(f.rows.total), strings.Join(spelled, ", ")))
+			"check them, or use the likelihood loss", 100*share, len(values), numeral.Exact(f.rows.total), strings.Join(spelled, ", ")))
 	}
 	if math.IsInf(f.logLik, 0) {
 		warnings = append(warnings, "the model's density is zero or infinite at some of the values, which W2 allows, "+

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/report"
 )
 
@@ -43,7 +44,7 @@ func modelTitle(r *fit.Result) string {
 	if r.Loss == fit.W2 {
 		title += ", by W2"
 	}
-	return title + ", n = " + formatNumber(r.N)
+	return title + ", n = " + numeral.Exact(r.N)
 }
 
 func describeStatus[S ~string](status S) string { return strings.ReplaceAll(string(status), "_", " ") }
@@ -65,7 +66,7 @@ func estimateTables(r *fit.Result, components []readableComponent) string {
 	add := func(name, value string, u *fit.Uncertainty) {
 		row := []string{name, value, "", ""}
 		if u != nil {
-			row[2], row[3], uncertain = formatNumber(rounded(u.StdErr, 3)), describeInterval(u), true
+			row[2], row[3], uncertain = numeral.Short(u.StdErr, 3), describeInterval(u), true
 		}
 		rows = append(rows, row)
 	}
@@ -83,14 +84,14 @@ func estimateTables(r *fit.Result, components []readableComponent) string {
 		add(parameterName(p.Name, p.Component, len(components)), values[i], p.Uncertainty)
 	}
 	for _, q := range r.Quantiles {
-		name := "quantile " + formatNumber(q.Probability)
+		name := "quantile " + numeral.Exact(q.Probability)
 		if q.ReturnPeriod > 0 {
-			name = "return level " + formatNumber(q.ReturnPeriod)
+			name = "return level " + numeral.Exact(q.ReturnPeriod)
 		}
 		if q.Recorded {
 			name += " of the recorded"
 		}
-		add(name, formatNumber(rounded(q.Value, digitsFor(q.Value, q.Uncertainty, leastDigits))), q.Uncertainty)
+		add(name, numeral.Short(q.Value, digitsFor(q.Value, q.Uncertainty, leastDigits)), q.Uncertainty)
 	}
 	switch {
 	case !uncertain:
@@ -109,7 +110,7 @@ func parameterName(name string, component, components int) string {
 }
 
 func describeInterval(u *fit.Uncertainty) string {
-	end := func(x float64) string { return formatNumber(rounded(x, digitsFor(x, u, 3))) }
+	end := func(x float64) string { return numeral.Short(x, digitsFor(x, u, 3)) }
 	return end(u.Low) + " to " + end(u.High)
 }
 
@@ -130,7 +131,7 @@ func formatScore(x float64) string {
 	case math.IsNaN(x):
 		return "-"
 	case math.Abs(x) >= 1e15:
-		return formatNumber(rounded(x, leastDigits))
+		return numeral.Short(x, leastDigits)
 	}
 	return strconv.FormatFloat(x, 'f', 2, 64)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/table"
 )
 
@@ -81,7 +82,7 @@ func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags)
 		Reason string     `json:"reason,omitempty"`
 	}
 	w2, err := geometry.W2(ctx, ends[0], ends[1])
-	shown := formatNumber(rounded(w2, 7))
+	shown := numeral.Short(w2, 7)
 	if errors.Is(err, geometry.ErrInfinite) {
 		result.Reason, shown = err.Error(), "null"
 		notify("warning", result.Reason)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 // A query is one of a model's functions, and the points at which it is wanted.
@@ -81,7 +82,7 @@ func (a *app) eval(argument string, queries []*query) error {
 				return err
 			}
 			answers[q.name] = append(answers[q.name], answer{jsonNumber(x), jsonNumber(value)})
-			rows = append(rows, []string{q.name, formatNumber(x), formatNumber(value)})
+			rows = append(rows, []string{q.name, numeral.Exact(x), numeral.Exact(value)})
 		}
 	}
 	if !a.json {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/report"
 	"github.com/monge-go/monge/internal/table"
 )
@@ -81,9 +82,9 @@ func quantileNames(options fit.Options) (names []string) {
 }
 
 func quantileName(q fit.Quantile) string {
-	name := "q" + formatNumber(q.Probability)
+	name := "q" + numeral.Exact(q.Probability)
 	if q.ReturnPeriod > 0 {
-		name = "level" + formatNumber(q.ReturnPeriod)
+		name = "level" + numeral.Exact(q.ReturnPeriod)
 	}
 	if q.Recorded {
 		return "recorded_" + name
@@ -101,7 +102,7 @@ func (s sheet) row(g fittedGroup) []string {
 	}
 	number := func(name string, x float64) {
 		if !math.IsInf(x, 0) {
-			text(name, formatNumber(x))
+			text(name, numeral.Exact(x))
 		}
 	}
 	estimate := func(name string, value float64, u *fit.Uncertainty) {
@@ -156,9 +157,9 @@ func groupRow(g fittedGroup) (row []string) {
 	if r == nil {
 		return append(row, "error: "+report.Printable(g.Err.Error()))
 	}
-	row = append(row, formatNumber(r.N), describeStatus(r.Status))
+	row = append(row, numeral.Exact(r.N), describeStatus(r.Status))
 	for _, q := range r.Quantiles {
-		cell := formatNumber(rounded(q.Value, digitsFor(q.Value, q.Uncertainty, 4)))
+		cell := numeral.Short(q.Value, digitsFor(q.Value, q.Uncertainty, 4))
 		if q.Uncertainty != nil {
 			cell += " (" + describeInterval(q.Uncertainty) + ")"
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/report"
 )
 
@@ -113,7 +114,7 @@ func (a *app) drawGeodesic(path geometry.Path, f geodesicFlags) error {
 }
 
 func describeGeodesic(result geodesicJSON) string {
-	short := func(x jsonNumber) string { return formatNumber(rounded(float64(x), 7)) }
+	short := func(x jsonNumber) string { return numeral.Short(float64(x), 7) }
 	summary := [][]string{{"metric", string(result.Metric)}, {"length", short(result.Length)}}
 	if !result.Converged {
 		summary[1][1] += " (not converged)"
@@ -146,7 +147,7 @@ func varyingDigits(values []float64) []string {
 	}
 	var cells []string
 	for _, x := range values {
-		cells = append(cells, formatNumber(rounded(x, digits)))
+		cells = append(cells, numeral.Short(x, digits))
 	}
 	return cells
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/monge-go/monge/interact"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/report"
 )
 
@@ -29,9 +30,9 @@ func interactionTitle(r *interact.Result) string {
 	if len(r.Model.Variables()) == 1 {
 		variables = "1 variable"
 	}
-	parts := []string{variables, fmt.Sprintf("order %d", r.Model.Order()), string(r.Model.Coding()) + " coding", "n = " + formatNumber(rounded(r.N, 12))}
+	parts := []string{variables, fmt.Sprintf("order %d", r.Model.Order()), string(r.Model.Coding()) + " coding", "n = " + numeral.Short(r.N, 12)}
 	if r.L1 > 0 {
-		parts = append(parts, "L1 penalty "+formatNumber(r.L1))
+		parts = append(parts, "L1 penalty "+numeral.Exact(r.L1))
 	}
 	if r.Approximate {
 		parts = append(parts, "approximate (pseudolikelihood)")
@@ -109,7 +110,7 @@ func formatStdErr(x float64) string {
 func interactionScores(r *interact.Result) string {
 	var rows [][]string
 	if !r.Approximate {
-		deviance := fmt.Sprintf("%s on %s df", formatScore(r.G2), formatNumber(r.DF))
+		deviance := fmt.Sprintf("%s on %s df", formatScore(r.G2), numeral.Exact(r.DF))
 		if hasChiSquaredDeviance(r) {
 			deviance += fmt.Sprintf(", p = %.2g", mathext.GammaIncRegComp(r.DF/2, max(r.G2, 0)/2))
 		}

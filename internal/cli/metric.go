@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -78,7 +79,7 @@ func formatTensor(metric geometry.Metric, names []string, g optim.Dense) string 
 			if math.Abs(entry) < 1e-10*math.Sqrt(row[i])*math.Sqrt(g[j][j]) {
 				entry = 0 // it is below the error of the integral
 			}
-			cells = append(cells, formatNumber(rounded(entry, 7)))
+			cells = append(cells, numeral.Short(entry, 7))
 		}
 		rows, columns = append(rows, cells), append(columns, i+1)
 	}

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
+
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 func printResult(text []byte) error {
@@ -34,27 +35,7 @@ func appendJSONNumber(dst []byte, x float64) []byte {
 	if math.IsInf(x, 0) || math.IsNaN(x) {
 		return append(dst, "null"...)
 	}
-	return appendNumber(dst, x)
-}
-
-// appendNumber writes the fewest digits that read back as x, with an exponent
-// only where they would drown in zeros.
-func appendNumber(dst []byte, x float64) []byte {
-	if size := math.Abs(x); size == 0 || size >= 1e-4 && size < 1e15 {
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
-	}
-	return strconv.AppendFloat(dst, x, 'e', -1, 64)
-}
-
-func formatNumber(x float64) string { return string(appendNumber(nil, x)) }
-
-// rounded is x to so many significant digits.
-func rounded(x float64, digits int) float64 {
-	short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	if err != nil {
-		return x // rounding up would overflow
-	}
-	return short
+	return numeral.AppendExact(dst, x)
 }
 
 // formatTable aligns rows of cells.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 const (
@@ -26,13 +27,13 @@ type readableComponent struct {
 func readableComponents(model dist.Model) []readableComponent {
 	var components []readableComponent
 	for _, c := range model.Components() {
-		readable := readableComponent{family: c.Family, weight: formatNumber(rounded(c.Weight, leastDigits))}
+		readable := readableComponent{family: c.Family, weight: numeral.Short(c.Weight, leastDigits)}
 		for j, value := range c.Params {
 			digits := leastDigits
-			for digits < exactDigits && !barelyMoves(c, j, rounded(value, digits)) {
+			for digits < exactDigits && !barelyMoves(c, j, numeral.Round(value, digits)) {
 				digits++
 			}
-			readable.params = append(readable.params, formatNumber(rounded(value, digits)))
+			readable.params = append(readable.params, numeral.Short(value, digits))
 		}
 		components = append(components, readable)
 	}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/spf13/cobra"
+
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 const sampleBatch = 4096
@@ -43,7 +45,7 @@ func (a *app) sample(ctx context.Context, argument string, count int) error {
 	if err != nil {
 		return err
 	}
-	layout := sampleLayout{"value", "", "\n", func(dst []byte, x float64) []byte { return appendNumber(append(dst, '\n'), x) }}
+	layout := sampleLayout{"value", "", "\n", func(dst []byte, x float64) []byte { return numeral.AppendExact(append(dst, '\n'), x) }}
 	if a.json {
 		layout = sampleLayout{`{"sample":[`, ",", "]}\n", appendJSONNumber}
 	}

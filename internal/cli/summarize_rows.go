@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/table"
 )
 
@@ -30,9 +31,9 @@ func escaped(texts []string) (cells []string) {
 func appendSummaryCSV(text []byte, _, key []string, rows []empirical.Interval) []byte {
 	keyCells := bytes.TrimSuffix(csvLines(append(escaped(key), "")), []byte("\n"))
 	for _, row := range rows {
-		text = append(appendNumber(append(text, keyCells...), row.Lower), ',')
-		text = append(appendNumber(text, row.Upper), ',')
-		text = append(appendNumber(text, row.Weight), '\n')
+		text = append(numeral.AppendExact(append(text, keyCells...), row.Lower), ',')
+		text = append(numeral.AppendExact(text, row.Upper), ',')
+		text = append(numeral.AppendExact(text, row.Weight), '\n')
 	}
 	return text
 }

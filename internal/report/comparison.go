@@ -7,6 +7,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 // A comparison is a fit and its data, both as distributions of the values that could be recorded.
@@ -50,7 +51,7 @@ func (c comparison) truncated() bool { return c.recorded > 0 }
 func (c comparison) digits() int {
 	low, high := quantile(c.model, 0.25), quantile(c.model, 0.75)
 	if offset := math.Abs(low) / (high - low); offset > 10 {
-		return plainDigits - 1 + int(min(math.Log10(offset), 12))
+		return numeral.PlainDigits - 1 + int(min(math.Log10(offset), 12))
 	}
-	return plainDigits
+	return numeral.PlainDigits
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 const (
@@ -117,12 +118,12 @@ func (s scale) densityLabel() string {
 func (f figure) leftOut() (notes []string) {
 	h := f.histogram
 	note := func(weight float64, side string, edge float64) {
-		amount := count(weight)
+		amount := numeral.Count(weight)
 		if f.sample.kind == censored { // an estimate
-			amount = percent(weight / f.sample.count)
+			amount = numeral.Percent(weight / f.sample.count)
 		}
 		if weight > 1e-8*f.sample.count || weight >= 1 { // less is from rounding
-			notes = append(notes, amount+" "+side+" "+significant(edge, f.digits()))
+			notes = append(notes, amount+" "+side+" "+numeral.Significant(edge, f.digits()))
 		}
 	}
 	note(h.below, "below", h.edges[0])

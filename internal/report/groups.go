@@ -7,6 +7,7 @@ import (
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 // maxSections is the most groups that a page shows in full.
@@ -75,7 +76,7 @@ func (g Group) comparison() (comparison, error) {
 
 func (o *overview) add(row groupRow, c comparison) {
 	v := c.verdict()
-	row.N, row.Model, row.Status, row.Grade, row.Warnings = count(c.result.N), Printable(modelName(c.result.Model)), v.Status, v.Grade, v.Warnings
+	row.N, row.Model, row.Status, row.Grade, row.Warnings = numeral.Count(c.result.N), Printable(modelName(c.result.Model)), v.Status, v.Grade, v.Warnings
 	for _, q := range c.drawnQuantiles() {
 		cell := estimateRow{Name: quantileName(q), estimate: newEstimate(q.Value, q.Uncertainty, c.digits())}
 		if c.extrapolates(q) {
@@ -107,7 +108,7 @@ func (o *overview) finish(fitted int) {
 			o.Rows[i].Quantiles[slices.Index(o.Quantiles, cell.Name)] = cell
 		}
 	}
-	o.Summary = fmt.Sprintf("Groups with a fit: %s of %s.", count(float64(fitted)), count(float64(len(o.Rows))))
+	o.Summary = fmt.Sprintf("Groups with a fit: %s of %s.", numeral.Count(float64(fitted)), numeral.Count(float64(len(o.Rows))))
 	if fitted > maxSections {
 		o.Summary += fmt.Sprintf(" The first %d of them are shown in full below the table.", maxSections)
 	} else if fitted > 0 {

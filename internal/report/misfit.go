@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 const (
@@ -64,7 +65,7 @@ func (c comparison) misfit() (grade, []string) {
 	}
 	switch {
 	case g != good && c.sample.kind == exact && c.sample.step*c.model.PDF(c.sample.percentile(scale{}, 50)) > gap/4:
-		return g, append(grounds, fmt.Sprintf("The values look rounded to %s, which alone can cause a misfit; a fit with that resolution would allow for it.", significant(c.sample.step, 3)))
+		return g, append(grounds, fmt.Sprintf("The values look rounded to %s, which alone can cause a misfit; a fit with that resolution would allow for it.", numeral.Significant(c.sample.step, 3)))
 	case g == good && c.sample.count < fewValues:
 		return untested, append(grounds, "So few observations can hardly reveal a wrong model.")
 	case g == good && c.saturated():
@@ -74,7 +75,7 @@ func (c comparison) misfit() (grade, []string) {
 }
 
 func points(gap float64) string {
-	return significant(max(100*gap, 0.001), 2) + " percentage points"
+	return numeral.Significant(max(100*gap, 0.001), 2) + " percentage points"
 }
 
 // statistic passes over an infinite one. A single value on a limit of the model causes that, however good the fit.
@@ -109,7 +110,7 @@ func (c comparison) againstChance(gap float64) (g grade, ground string) {
 			if s.P < rejectBelow {
 				g, verb = approximate, "rejects"
 			}
-			return g, fmt.Sprintf("The %s test %s the model (bootstrap p = %s).", testName(test), verb, significant(s.P, 2))
+			return g, fmt.Sprintf("The %s test %s the model (bootstrap p = %s).", testName(test), verb, numeral.Significant(s.P, 2))
 		}
 	}
 	ad, _ := c.statistic(fit.AD)
@@ -146,7 +147,7 @@ func (c comparison) tailMisfit(upper bool) (ground string) {
 		}
 		if deviance := 2 * (seen*math.Log(seen/max(expected, 1e-300)) - seen + expected); deviance > worst {
 			worst, ground = deviance, fmt.Sprintf("The %s tail is wrong: the model expects %s %s %s, and the data have %s.",
-				tail, expectedCount(expected), side, significant(m.x, c.digits()), count(seen))
+				tail, expectedCount(expected), side, numeral.Significant(m.x, c.digits()), numeral.Count(seen))
 		}
 	}
 	return ground
@@ -157,16 +158,16 @@ func expectedCount(n float64) string {
 	case n < 0.01:
 		return "next to no observations"
 	case n < 10:
-		return significant(n, 2) + " observations"
+		return numeral.Significant(n, 2) + " observations"
 	}
-	return count(math.Round(n)) + " observations"
+	return numeral.Count(math.Round(n)) + " observations"
 }
 
 // censoredMisfit goes by the typical gap, as the estimate's last steps rest on few
 // observations. Under interval censoring its error shrinks only as the cube root of their number.
 func (c comparison) censoredMisfit(largest, typical float64) (grade, []string) {
 	grounds := []string{fmt.Sprintf("The cumulative shares of model and data, with censoring allowed for, typically differ by %s, and by at most %s.",
-		points(typical), significant(100*largest, 2))}
+		points(typical), numeral.Significant(100*largest, 2))}
 	if typical > max(poorGap, 0.6/math.Cbrt(c.sample.count)) {
 		return poor, append(grounds, "That is far for a sample of this size.")
 	}

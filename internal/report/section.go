@@ -10,6 +10,7 @@ import (
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 const (
@@ -82,25 +83,25 @@ func newSection(c comparison, data *empirical.Data, variable string) section {
 
 // describeData says what was observed, and how.
 func (c comparison) describeData(data *empirical.Data) string {
-	r, text := c.result, count(data.Count())+" observations"
+	r, text := c.result, numeral.Count(data.Count())+" observations"
 	_, weights := data.Points()
 	switch c.sample.kind {
 	case bucketed:
-		text += fmt.Sprintf(" in %s buckets", count(float64(len(data.Buckets()))))
+		text += fmt.Sprintf(" in %s buckets", numeral.Count(float64(len(data.Buckets()))))
 	case censored:
 		text += ": " + describeCensoring(floats.Sum(weights), data.Intervals())
 	}
 	if r.Resolution > 0 && len(weights) > 0 {
-		text += ", with values rounded to " + given(r.Resolution)
+		text += ", with values rounded to " + numeral.Given(r.Resolution)
 	}
 	if t := r.Truncate; c.truncated() {
 		switch {
 		case math.IsInf(t.High, 0):
-			text += ", recorded only from " + given(t.Low) + " up"
+			text += ", recorded only from " + numeral.Given(t.Low) + " up"
 		case math.IsInf(t.Low, 0):
-			text += ", recorded only up to " + given(t.High)
+			text += ", recorded only up to " + numeral.Given(t.High)
 		default:
-			text += ", recorded only from " + given(t.Low) + " to " + given(t.High)
+			text += ", recorded only from " + numeral.Given(t.Low) + " to " + numeral.Given(t.High)
 		}
 	}
 	if r.Loss == fit.W2 {
@@ -124,7 +125,7 @@ func describeCensoring(exact float64, intervals []empirical.Interval) string {
 	var parts []string
 	for i, weight := range weights {
 		if weight > 0 {
-			parts = append(parts, count(weight)+" "+names[i])
+			parts = append(parts, numeral.Count(weight)+" "+names[i])
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -163,7 +164,7 @@ func (c comparison) quantileTable() estimateTable {
 		table.Notes = append(table.Notes, beyondNote)
 	}
 	if c.truncated() {
-		table.Notes = append(table.Notes, fmt.Sprintf("By the model, the recorded range holds about %s of all values. The data cannot check that.", percent(c.recorded)))
+		table.Notes = append(table.Notes, fmt.Sprintf("By the model, the recorded range holds about %s of all values. The data cannot check that.", numeral.Percent(c.recorded)))
 	}
 	return table
 }
@@ -177,7 +178,7 @@ func (c comparison) parameterTable() estimateTable {
 			heading = fmt.Sprintf("Component %d", p.Component+1)
 		}
 		if p.Fixed {
-			row.Remark, row.Value = "(fixed)", given(p.Value)
+			row.Remark, row.Value = "(fixed)", numeral.Given(p.Value)
 		}
 		table.add(heading, row)
 	}
@@ -187,20 +188,20 @@ func (c comparison) parameterTable() estimateTable {
 func statisticRows(r *fit.Result) []statisticRow {
 	var rows []statisticRow
 	for _, s := range r.Statistics {
-		row := statisticRow{Name: testName(s.Test), Value: significant(s.Value, 3)}
+		row := statisticRow{Name: testName(s.Test), Value: numeral.Significant(s.Value, 3)}
 		if s.Test == fit.G2 {
 			row.Name += fmt.Sprintf(", df = %d", s.DF)
 		}
 		if s.P > 0 {
-			row.P = significant(s.P, 2)
+			row.P = numeral.Significant(s.P, 2)
 		}
 		rows = append(rows, row)
 	}
 	if !math.IsInf(r.W2, 0) {
-		rows = append(rows, statisticRow{Name: "Wasserstein distance (W2)", Value: significant(r.W2, 3)})
+		rows = append(rows, statisticRow{Name: "Wasserstein distance (W2)", Value: numeral.Significant(r.W2, 3)})
 	}
-	return append(rows, statisticRow{Name: "Log-likelihood", Value: score(r.LogLik)},
-		statisticRow{Name: "AIC", Value: score(r.AIC)}, statisticRow{Name: "BIC", Value: score(r.BIC)})
+	return append(rows, statisticRow{Name: "Log-likelihood", Value: numeral.Score(r.LogLik)},
+		statisticRow{Name: "AIC", Value: numeral.Score(r.AIC)}, statisticRow{Name: "BIC", Value: numeral.Score(r.BIC)})
 }
 
 // Tested says whether any statistic has a p-value.
@@ -211,7 +212,7 @@ func (s section) Tested() bool {
 func candidateRows(r *fit.Result) []candidateRow {
 	rows := make([]candidateRow, len(r.Candidates))
 	for i, c := range r.Candidates {
-		rows[i] = candidateRow{Rank: i + 1, Model: Printable(modelName(c.Model)), LogLik: score(c.LogLik), BIC: score(c.BIC), Behind: score(c.BIC - r.BIC)}
+		rows[i] = candidateRow{Rank: i + 1, Model: Printable(modelName(c.Model)), LogLik: numeral.Score(c.LogLik), BIC: numeral.Score(c.BIC), Behind: numeral.Score(c.BIC - r.BIC)}
 		if c.Status != fit.Converged {
 			rows[i].Status = statusName(c.Status)
 		}
@@ -225,14 +226,14 @@ func (c comparison) bucketRows(buckets []empirical.Interval) (rows []bucketRow) 
 		return nil
 	}
 	for _, b := range buckets {
-		name := given(b.Lower) + " to " + given(b.Upper)
+		name := numeral.Given(b.Lower) + " to " + numeral.Given(b.Upper)
 		if math.IsInf(b.Upper, 0) {
-			name = "above " + given(b.Lower)
+			name = "above " + numeral.Given(b.Lower)
 		} else if math.IsInf(b.Lower, 0) {
-			name = "up to " + given(b.Upper)
+			name = "up to " + numeral.Given(b.Upper)
 		}
 		expected := c.sample.count * (c.model.Survival(b.Lower) - c.model.Survival(b.Upper))
-		rows = append(rows, bucketRow{name, count(b.Weight), score(expected)})
+		rows = append(rows, bucketRow{name, numeral.Count(b.Weight), numeral.Score(expected)})
 	}
 	return rows
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot"
+
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 // gonum's own ticks keep six digits, so at an offset of 1e7 they all read the same.
@@ -36,10 +38,10 @@ func (v view) ticks(room int) []plot.Tick {
 func evenTicks(s span, room int) []plot.Tick {
 	for exponent := int(math.Floor(math.Log10(s.width()))) - 1; ; exponent++ {
 		for _, digit := range []int64{1, 2, 5} {
-			step := decimal(digit, exponent)
+			step := numeral.Decimal(digit, exponent)
 			var values []float64
-			for k := int64(math.Ceil(s.low / step)); len(values) <= maxTicks && decimal(k*digit, exponent) <= s.high; k++ {
-				values = append(values, decimal(k*digit, exponent))
+			for k := int64(math.Ceil(s.low / step)); len(values) <= maxTicks && numeral.Decimal(k*digit, exponent) <= s.high; k++ {
+				values = append(values, numeral.Decimal(k*digit, exponent))
 			}
 			if ticks, longest := labelled(values); len(ticks) <= maxTicks && len(ticks)*(longest+2) <= room {
 				return ticks
@@ -59,7 +61,7 @@ func decadeTicks(s span, room int) []plot.Tick {
 			tick := plot.Tick{Value: float64(exponent) + math.Log10(float64(digit))}
 			if digit == 1 && exponent%stride == 0 || (digit == 2 || digit == 5) && 3*s.width() <= labels+0.1 {
 				if tick.Label = fmt.Sprintf("%de%d", digit, exponent); -3 <= exponent && exponent <= 3 {
-					tick.Label = strconv.FormatFloat(decimal(digit, exponent), 'f', -1, 64)
+					tick.Label = strconv.FormatFloat(numeral.Decimal(digit, exponent), 'f', -1, 64)
 				}
 			}
 			if s.contains(tick.Value) && (tick.Label != "" || stride == 1) {
@@ -70,26 +72,21 @@ func decadeTicks(s span, room int) []plot.Tick {
 	return ticks
 }
 
-// decimal is the number nearest to digits × 10^exponent, so it prints as those digits.
-func decimal(digits int64, exponent int) float64 {
-	x, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digits, exponent), 64) // ±Inf if out of range
-	return x
-}
-
 // labelled writes the values plainly, or all with exponents if that is much shorter.
 func labelled(values []float64) (ticks []plot.Tick, longest int) {
-	write := func(format byte) (ticks []plot.Tick, longest int) {
+	spell := func(write func(float64) string) (ticks []plot.Tick, longest int) {
 		for _, x := range values {
 			label := "0"
 			if x != 0 {
-				label = tidyExponent(strconv.FormatFloat(x, format, -1, 64))
+				label = write(x)
 			}
 			ticks, longest = append(ticks, plot.Tick{Value: x, Label: label}), max(longest, len(label))
 		}
 		return ticks, longest
 	}
-	plain, plainLength := write('f')
-	if short, shortLength := write('e'); plainLength > max(6, shortLength+1) {
+	plain, plainLength := spell(func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) })
+	short, shortLength := spell(func(x float64) string { return numeral.Scientific(x, -1) })
+	if plainLength > max(6, shortLength+1) {
 		return short, shortLength
 	}
 	return plain, plainLength

@@ -11,6 +11,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 // The usual reading of a lead in BIC.
@@ -110,7 +111,7 @@ func choice(r *fit.Result) string {
 	if lead < 0.05 { // it would read as 0.0
 		opening += ", level with " + next
 	} else {
-		opening += fmt.Sprintf(", %s ahead of %s", score(lead), next)
+		opening += fmt.Sprintf(", %s ahead of %s", numeral.Score(lead), next)
 	}
 	switch {
 	case lead < slightLead:
@@ -142,7 +143,7 @@ func (c comparison) ownQuantiles() (sentences []string) {
 	for _, q := range c.headlineQuantiles() {
 		if s.kind == exact && s.count*min(q.Probability, 1-q.Probability) >= enough {
 			own := s.lowers[s.classAt(q.Probability*s.count)]
-			sentences = append(sentences, fmt.Sprintf("The data’s own %s is %s.", quantileName(q), significant(own, c.digits())))
+			sentences = append(sentences, fmt.Sprintf("The data’s own %s is %s.", quantileName(q), numeral.Significant(own, c.digits())))
 		}
 	}
 	return sentences
@@ -184,9 +185,9 @@ func boundsInWords(e estimate, u *fit.Uncertainty) string {
 
 func quantileName(q fit.Quantile) string {
 	if q.ReturnPeriod > 0 {
-		return "1-in-" + given(q.ReturnPeriod) + " level"
+		return "1-in-" + numeral.Given(q.ReturnPeriod) + " level"
 	}
-	return "p" + given(100*q.Probability)
+	return "p" + numeral.Given(100*q.Probability)
 }
 
 // extrapolates says that a quantile lies outside all that the data locate.
@@ -212,7 +213,7 @@ func precision(r *fit.Result, g grade) string {
 	}
 	text := "They are 95% confidence intervals from the likelihood."
 	if r.Bootstrap > 0 {
-		text = fmt.Sprintf("They are 95%% confidence intervals from %s bootstrap refits.", count(float64(r.Bootstrap)))
+		text = fmt.Sprintf("They are 95%% confidence intervals from %s bootstrap refits.", numeral.Count(float64(r.Bootstrap)))
 	}
 	if g == poor {
 		return text + " They do not allow for the poor fit, so the true error may be much larger."

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 func TestDigitsSuitTheInterval(t *testing.T) {
@@ -22,22 +23,8 @@ func TestDigitsSuitTheInterval(t *testing.T) {
 		{12.34, inf, -inf, inf, estimate{"12.34", "∞", "-∞", "∞"}},
 		{0, 0, 0, 0, estimate{"0", "0", "0", "0"}},
 	} {
-		if got := newEstimate(c.value, &fit.Uncertainty{StdErr: c.stdErr, Low: c.low, High: c.high}, plainDigits); got != c.want {
+		if got := newEstimate(c.value, &fit.Uncertainty{StdErr: c.stdErr, Low: c.low, High: c.high}, numeral.PlainDigits); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
-		}
-	}
-}
-
-func TestPlainNumbers(t *testing.T) {
-	for _, c := range [][2]string{
-		{significant(0.99996, 4), "1"}, {significant(1200, 4), "1,200"}, {significant(1.5e300, 4), "1.5e300"},
-		{given(100 * 0.999), "99.9"}, {given(1e-7), "1e-7"}, {given(2.5e12), "2.5e12"}, {given(0.1 + 0.2), "0.3"},
-		{count(1234567), "1,234,567"}, {count(2.5), "2.5"},
-		{percent(0.0171), "1.7%"}, {percent(0.9996), "99.96%"}, {percent(1), "100%"},
-		{score(-1034.04), "-1,034.0"}, {score(-0.01), "0.0"}, {score(inf), "∞"},
-	} {
-		if c[0] != c[1] {
-			t.Errorf("got %s, want %s", c[0], c[1])
 		}
 	}
 }

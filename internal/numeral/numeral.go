@@ -1,0 +1,132 @@
+// Package numeral writes the numbers that people read: in messages, in the terminal and on pages.
+//
+// [Exact] and [Short] can be typed back in. The rest set thousands apart, for prose and tables.
+package numeral
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// PlainDigits are the significant digits of a number whose precision is not known.
+const PlainDigits = 4
+
+// AppendExact appends [Exact].
+func AppendExact(dst []byte, x float64) []byte {
+	if size := math.Abs(x); size == 0 || size >= 1e-4 && size < 1e15 {
+		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(dst, x, 'e', -1, 64)
+}
+
+// Exact writes the fewest digits that read back as x, with an exponent only where they would drown in zeros.
+func Exact(x float64) string { return string(AppendExact(nil, x)) }
+
+// Round is x to so many significant digits.
+func Round(x float64, digits int) float64 {
+	short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	if err != nil {
+		return x // rounding up would overflow
+	}
+	return short
+}
+
+// Short is [Exact] to at most so many significant digits.
+func Short(x float64, digits int) string { return Exact(Round(x, digits)) }
+
+// Magnitude is the power of ten of the first digit.
+func Magnitude(x float64) int { return int(math.Floor(math.Log10(math.Abs(x)) + 1e-13)) }
+
+// Decimal is the number nearest to digits·10^exponent.
+func Decimal(digits int64, exponent int) float64 {
+	x, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digits, exponent), 64) // ±Inf if out of range
+	return x
+}
+
+// Fixed writes so many decimals.
+func Fixed(x float64, decimals int) string {
+	text := strconv.FormatFloat(x, 'f', decimals, 64)
+	whole, _, _ := strings.Cut(text, ".")
+	for i := len(whole) - 3; i > 0 && whole[i-1] >= '0'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// ToPlace writes x down to the digit of 10^place, with an exponent only where it would drown in zeros.
+func ToPlace(x float64, place int) string {
+	switch {
+	case math.IsInf(x, 1):
+		return "∞"
+	case math.IsInf(x, -1):
+		return "-∞"
+	case math.IsNaN(x):
+		return "–"
+	case math.Abs(x) < Decimal(5, place-1) || x == 0:
+		if place < -4 {
+			return "0"
+		}
+		return Fixed(0, max(-place, 0))
+	}
+	first := Magnitude(x)
+	place = max(place, first-15)
+	switch {
+	case first >= 12 || first >= 9 && place > 0 || first < -4:
+		return Scientific(x, max(first-place, 0))
+	case place > 0:
+		return Fixed(Decimal(int64(math.Round(x/Decimal(1, place))), place), 0)
+	}
+	return Fixed(x, -place)
+}
+
+// Scientific writes so many decimals, or all for −1, and an exponent with no plus or leading zero.
+func Scientific(x float64, decimals int) string {
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', decimals, 64), "e")
+	power, _ := strconv.Atoi(exponent) // x is finite
+	return mantissa + "e" + strconv.Itoa(power)
+}
+
+// Significant writes at most so many digits.
+func Significant(x float64, digits int) string {
+	if x == 0 || x-x != 0 {
+		return ToPlace(x, 0)
+	}
+	mantissa, exponent, scientific := strings.Cut(ToPlace(x, Magnitude(x)-digits+1), "e")
+	if strings.Contains(mantissa, ".") {
+		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+	}
+	if scientific {
+		return mantissa + "e" + exponent
+	}
+	return mantissa
+}
+
+// Given writes a number that the user chose, in full.
+func Given(x float64) string { return Significant(x, 14) }
+
+// Count writes a weight, which is seldom a fraction.
+func Count(weight float64) string {
+	if weight >= 1e3 && weight < 1e15 {
+		return Fixed(weight, 0)
+	}
+	return Significant(weight, PlainDigits)
+}
+
+// Percent does not round a share to all.
+func Percent(share float64) string {
+	digits := 2
+	if share > 0.9 && share < 1 {
+		digits = min(1-Magnitude(1-share), 8)
+	}
+	return Significant(100*share, digits) + "%"
+}
+
+// Score writes a log-likelihood or a criterion. Only differences matter, so decimals are fixed.
+func Score(x float64) string {
+	if !(math.Abs(x) < 1e12) {
+		return Significant(x, 6)
+	}
+	return Fixed(math.Round(10*x)/10+0, 1) // −0 becomes 0
+}

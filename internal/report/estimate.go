@@ -1,0 +1,52 @@
+package report
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/numeral"
+)
+
+// An interval is at least this many units of its last digit wide.
+const intervalUnits = 3.5
+
+// twoDigits keeps a trailing zero.
+func twoDigits(x float64) string {
+	if x == 0 || x-x != 0 {
+		return numeral.ToPlace(x, 0)
+	}
+	return numeral.ToPlace(x, numeral.Magnitude(x)-1)
+}
+
+// An estimate is a value in as many digits as its interval supports. The rest is empty if it has none.
+type estimate struct{ Value, StdErr, Low, High string }
+
+func newEstimate(value float64, u *fit.Uncertainty, digits int) estimate {
+	if u == nil {
+		return estimate{Value: numeral.Significant(value, digits)}
+	}
+	write := func(x float64) string { return numeral.Significant(x, digits) }
+	// The nearer end decides, as the other may be infinite.
+	if reach := min(math.Abs(value-u.Low), math.Abs(u.High-value)); reach > 0 && !math.IsInf(reach, 0) {
+		write = func(x float64) string {
+			place := numeral.Magnitude(2 * reach / intervalUnits)
+			if (u.Low > 0 || u.High < 0) && x != 0 && !math.IsInf(x, 0) { // an end near 0 must not read as 0
+				place = min(place, numeral.Magnitude(cmp.Or(value, x))-1, numeral.Magnitude(x))
+			}
+			if far := math.Abs(x - value); far > 100*reach && !math.IsInf(far, 0) {
+				place = numeral.Magnitude(far) - 1
+			}
+			return numeral.ToPlace(x, place)
+		}
+	}
+	return estimate{write(value), twoDigits(u.StdErr), write(u.Low), write(u.High)}
+}
+
+// Interval is empty if there is none.
+func (e estimate) Interval() string {
+	if e.Low == "" {
+		return ""
+	}
+	return e.Low + " to " + e.High
+}
