@@ -146,9 +146,9 @@ func (at station) geodesicDefect() float64 {
 	return squaredLength(at.g, defect)
 }
 
-// pathStiffness is factor·∫ ‖ξ′ + Γ(θ′, ξ)‖² − K(‖θ′‖²‖ξ‖² − ⟨θ′, ξ⟩²) dt as a form in the
+// indexForm is factor·∫ ‖ξ′ + Γ(θ′, ξ)‖² − K(‖θ′‖²‖ξ‖² − ⟨θ′, ξ⟩²) dt as a form in the
 // interior points' displacements ξ: half the energy's second variation at curvature K ≤ 0.
-func pathStiffness(path curve, stations []station, curvature, factor float64) bandTensor {
+func indexForm(path curve, stations []station, curvature, factor float64) bandTensor {
 	n := len(path.interior())
 	band := mat.NewSymBandDense(n, min(len(arcKnots)*path.dim, n)-1, nil)
 	diagonal := make([]float64, n)
@@ -166,7 +166,7 @@ func pathStiffness(path curve, stations []station, curvature, factor float64) ba
 		first, weight := (at.arc*arcDegree-1)*path.dim, factor*at.weight/path.durations[at.arc]
 		for i := max(first, 0); i < min(first+len(rates), n); i++ {
 			lowered := applied(at.g, rates[i-first])
-			// Damping by a brief arc's own stiffness would pin it in place.
+			// A brief arc's diagonal is so large that damping by all of it would keep the arc from moving.
 			diagonal[i] += weight * min(path.durations[at.arc]*float64(len(path.durations)), 1) * floats.Dot(lowered, rates[i-first])
 			for j := i; j < min(first+len(rates), n); j++ {
 				k, l := i%path.dim, j%path.dim

@@ -105,7 +105,7 @@ func (r *route) relax(ctx context.Context, tolerance float64, budget int) ([]sta
 	stepper := optim.Natural{
 		Memory: 8,
 		Metric: func([]float64) (optim.Tensor, error) {
-			return pathStiffness(r.curve, lowest.stations, r.chart.curvature(), 2/lowest.energy), nil
+			return indexForm(r.curve, lowest.stations, r.chart.curvature(), 2/lowest.energy), nil
 		},
 		Reach: func(dst, x []float64) {
 			for i := range dst {

@@ -12,7 +12,7 @@ import (
 // to give some of its moments. It keeps its scratch space, so it serves one call at a time.
 type Family struct {
 	terms            []uint32
-	exterior, wanted ladder         // the exterior has the terms that differ from block to block
+	exterior, wanted restrictions   // the exterior has the terms that differ from block to block
 	parts            [][]float64    // the sums of each task
 	halves           [2][][]float64 // the sums on the way from those to the whole cube
 }
@@ -20,7 +20,7 @@ type Family struct {
 // NewFamily prepares the moments of the wanted terms, of which the first must be the constant, 0.
 func NewFamily(variables int, terms, wanted []uint32) *Family {
 	_, exterior := split(terms, terms)
-	f := &Family{terms: terms, exterior: newLadder(variables, exterior), wanted: newLadder(variables, wanted)}
+	f := &Family{terms: terms, exterior: newRestrictions(variables, exterior), wanted: newRestrictions(variables, wanted)}
 	free := taskSize(variables)
 	for range 1 << (variables - free) {
 		f.parts = append(f.parts, make([]float64, len(f.wanted[free].terms)))
@@ -90,7 +90,7 @@ func (f *Family) join(dst []float64, parts []scaledSums, free int) scaledSums {
 type summer struct {
 	*walker
 	interior *interior
-	wanted   ladder
+	wanted   restrictions
 	halves   [2][][]float64
 }
 
@@ -98,7 +98,7 @@ type summer struct {
 func (s *summer) sum(ctx context.Context, dst []float64, free int, first uint32) scaledSums {
 	if free <= blockVariables {
 		values := s.values
-		logScale := s.interior.weigh(values, s.ladder[free].terms, s.coefficients[free])
+		logScale := s.interior.weigh(values, s.restrictions[free].terms, s.coefficients[free])
 		Transform(values)
 		for i, term := range s.wanted[free].terms {
 			dst[i] = values[term]

@@ -20,13 +20,13 @@ func BlockSize(variables int) int { return 1 << min(variables, blockVariables) }
 // Calls come from all cores at once, so visit should store what it finds by first/[BlockSize].
 // It may overwrite values, but not keep them. The only error is that of ctx.
 func Walk(ctx context.Context, variables int, terms []uint32, coefficients []float64, visit func(first uint32, values []float64)) error {
-	l := newLadder(variables, terms)
+	rs := newRestrictions(variables, terms)
 	free := taskSize(variables)
-	parallel.EachWith(1<<(variables-free), func() *walker { return newWalker(l) }, func(w *walker, task int) {
+	parallel.EachWith(1<<(variables-free), func() *walker { return newWalker(rs) }, func(w *walker, task int) {
 		var descend func(free int, first uint32)
 		descend = func(free int, first uint32) {
 			if free <= blockVariables {
-				Values(w.values, l[free].terms, w.coefficients[free], 0)
+				Values(w.values, rs[free].terms, w.coefficients[free], 0)
 				visit(first, w.values)
 			} else if ctx.Err() == nil {
 				for _, half := range halves(free, first) {
@@ -51,18 +51,18 @@ func halves(free int, first uint32) [2]uint32 { return [2]uint32{first, first | 
 
 // A walker holds the coefficients of a polynomial on a chain of nested subcubes.
 type walker struct {
-	ladder       ladder
+	restrictions restrictions
 	coefficients [][]float64
 	values       []float64
 }
 
-func newWalker(l ladder) *walker {
-	return &walker{l, l.vectors(len(l) - 1), make([]float64, BlockSize(len(l)-1))}
+func newWalker(rs restrictions) *walker {
+	return &walker{rs, rs.vectors(len(rs) - 1), make([]float64, BlockSize(len(rs)-1))}
 }
 
 // enter moves from the whole cube to the subcube that starts at first.
 func (w *walker) enter(coefficients []float64, free int, first uint32) {
-	top := len(w.ladder) - 1
+	top := len(w.restrictions) - 1
 	copy(w.coefficients[top], coefficients)
 	for k := top; k > free; k-- {
 		w.fix(k, first)
@@ -70,5 +70,5 @@ func (w *walker) enter(coefficients []float64, free int, first uint32) {
 }
 
 func (w *walker) fix(free int, state uint32) {
-	w.ladder.fix(w.coefficients[free-1], w.coefficients[free], free, state)
+	w.restrictions.fix(w.coefficients[free-1], w.coefficients[free], free, state)
 }

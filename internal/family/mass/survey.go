@@ -43,8 +43,8 @@ type survey struct {
 	peaks   []anchor
 }
 
-// ladder visits the powers of 2 from 1 up to 2⁹⁰⁰: all at first, and then ever fewer.
-func ladder(visit func(float64)) {
+// powersOfTwo visits the powers of 2 from 1 up to 2⁹⁰⁰: all at first, and then ever fewer.
+func powersOfTwo(visit func(float64)) {
 	for e := 0; e < 900; e += 1 + e/8 + e/32*e/8 {
 		visit(math.Ldexp(1, e))
 	}
@@ -61,7 +61,7 @@ func (s *survey) run() {
 	s.samples = make([]point, 0, 256)
 	for _, origin := range slices.Compact([]float64{s.Low, min(max(0, s.Low), s.High), s.High}) {
 		s.sample(origin)
-		ladder(func(d float64) {
+		powersOfTwo(func(d float64) {
 			for _, x := range [...]float64{origin - d, origin - 1/d, origin + 1/d, origin + d} {
 				if x != origin {
 					s.sample(x)

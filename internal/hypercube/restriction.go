@@ -5,23 +5,23 @@ import (
 	"slices"
 )
 
-// A ladder follows a list of terms as the variables are fixed one by one, from the highest
-// down to those of a block. Entry k is the rung with k free variables. Terms merge on the
+// restrictions follow a list of terms as the variables are fixed one by one, from the highest
+// down to those of a block. Entry k is the restriction to k free variables. Terms merge on the
 // way down, so the many small subcubes each cost little.
-type ladder []rung
+type restrictions []restriction
 
-type rung struct {
+type restriction struct {
 	terms []uint32 // without the fixed variables
-	below []int32  // where each term is on the next rung down
+	below []int32  // where each term is once one more variable is fixed
 }
 
-func newLadder(variables int, terms []uint32) ladder {
-	l := make(ladder, variables+1)
-	l[variables].terms = terms
+func newRestrictions(variables int, terms []uint32) restrictions {
+	rs := make(restrictions, variables+1)
+	rs[variables].terms = terms
 	for k := variables; k > blockVariables; k-- {
-		l[k-1].terms, l[k].below = merge(l[k].terms, 1<<(k-1))
+		rs[k-1].terms, rs[k].below = merge(rs[k].terms, 1<<(k-1))
 	}
-	return l
+	return rs
 }
 
 // merge lists in order the distinct terms that are left without the highest variable, and where each term went.
@@ -41,31 +41,31 @@ func merge(terms []uint32, highest uint32) (merged []uint32, places []int32) {
 	return merged, places
 }
 
-// vectors makes a vector for each rung up to the one with this many free variables.
-func (l ladder) vectors(free int) [][]float64 {
+// vectors makes a vector for each restriction up to the one with this many free variables.
+func (rs restrictions) vectors(free int) [][]float64 {
 	v := make([][]float64, free+1)
 	for k := range v {
-		v[k] = make([]float64, len(l[k].terms))
+		v[k] = make([]float64, len(rs[k].terms))
 	}
 	return v
 }
 
 // halves makes room for the sums on both halves of each subcube with up to this many free variables.
-func (l ladder) halves(free int) [2][][]float64 {
-	return [2][][]float64{l.vectors(free - 1), l.vectors(free - 1)}
+func (rs restrictions) halves(free int) [2][][]float64 {
+	return [2][][]float64{rs.vectors(free - 1), rs.vectors(free - 1)}
 }
 
 // fix stores the coefficients that are left when the highest of the free variables takes its value in state.
-func (l ladder) fix(dst, coefficients []float64, free int, state uint32) {
+func (rs restrictions) fix(dst, coefficients []float64, free int, state uint32) {
 	clear(dst)
-	r, highest := l[free], uint(free-1)&31
+	r, highest := rs[free], uint(free-1)&31
 	sign := [2]float64{1, Parity(1<<highest, state)}
 	for i, term := range r.terms {
 		dst[r.below[i]] += sign[term>>highest&1] * coefficients[i]
 	}
 }
 
-// scaledSums are Σ_x exp(Σ θ_T·A_T(x) − logScale)·A_S(x) over a subcube, for the terms S of a rung.
+// scaledSums are Σ_x exp(Σ θ_T·A_T(x) − logScale)·A_S(x) over a subcube, for the terms S of a restriction.
 type scaledSums struct {
 	sums     []float64
 	logScale float64
@@ -73,8 +73,8 @@ type scaledSums struct {
 
 // join stores in dst the sums of a subcube, from those of the halves in which the highest
 // of the free variables is 0 and 1. It keeps the larger scale.
-func (l ladder) join(dst []float64, zero, one scaledSums, free int) scaledSums {
-	r, highest := l[free], uint(free-1)&31
+func (rs restrictions) join(dst []float64, zero, one scaledSums, free int) scaledSums {
+	r, highest := rs[free], uint(free-1)&31
 	logScale := max(zero.logScale, one.logScale)
 	weight0, weight1 := math.Exp(zero.logScale-logScale), math.Exp(one.logScale-logScale)
 	signed := [2]float64{weight1, -weight1}
