@@ -15,6 +15,7 @@ import (
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -51,9 +52,9 @@ func checkTensor(t *testing.T, m dist.Model, metric geometry.Metric, want optim.
 }
 
 func TestTensorsMatchTheReference(t *testing.T) {
-	text, err := os.ReadFile("../../shared/reference/metrics.json")
+	text, err := os.ReadFile(testkit.Path("reference", "metrics.json"))
 	if err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
 	var cases []struct {
 		Model               string

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/monge-go/monge/affine"
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -30,11 +32,15 @@ func TestReference(t *testing.T) {
 		Limit      struct{ G2 float64 }
 		Terms      []Term
 	}
-	must(0, json.NewDecoder(sharedFile(t, "reference/interactions.json")).Decode(&rows))
+	text, err := os.ReadFile(testkit.Path("reference", "interactions.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	must(0, json.Unmarshal(text, &rows))
 	for _, want := range rows {
 		t.Run(fmt.Sprint(want.File, want.Order), func(t *testing.T) {
 			t.Parallel()
-			got := must(Fit(t.Context(), sharedData(t, want.File), Options{Order: want.Order, Coding: Parity}))
+			got := must(Fit(t.Context(), publishedData(t, want.File), Options{Order: want.Order, Coding: Parity}))
 			terms := got.Model.Terms()
 			if got.MLEExists != want.Exists || (got.Status == Converged) != want.Exists || (len(got.Warnings) == 0) != want.Exists {
 				t.Fatalf("the estimate exists: %v, with status %s and warnings %q", got.MLEExists, got.Status, got.Warnings)
@@ -70,7 +76,7 @@ func TestMethodsReachOneOptimum(t *testing.T) {
 		"lsat": {{}, {Order: 3}, {L1: 0.005}}, "reinis": {{}}, "rochdale": {{}}, "titanic": {{}, {Order: 3, L1: 0.002, Coding: Binary}},
 	}
 	for name, list := range cases {
-		data := sharedData(t, name+".csv")
+		data := publishedData(t, name+".csv")
 		for _, options := range list {
 			want := must(Fit(t.Context(), data, options))
 			for _, options.Method = range allMethods {

@@ -1,14 +1,16 @@
 package interact
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 var (
@@ -33,18 +35,28 @@ func near(t interface {
 	}
 }
 
-func sharedFile(t testing.TB, path string) *os.File {
-	file, err := os.Open(filepath.Join("../../shared", path))
-	if err != nil {
-		t.Skip(err)
+// tablePath locates a published table. It skips the test only for the one that the repository may not hold.
+func tablePath(t testing.TB, name string) string {
+	switch name {
+	case "titanic.csv":
+		return testkit.Path("..", "examples", name)
+	case "nltcs.csv":
+		path := testkit.Path("..", "..", "shared", "data", name)
+		if _, err := os.Stat(path); err != nil {
+			t.Skipf("%s may not be copied into the repository, and is not beside it: %v", name, err)
+		}
+		return path
 	}
-	t.Cleanup(func() { _ = file.Close() })
-	return file
+	return testkit.Path("data", name)
 }
 
-// sharedData reads a table of 0 and 1, whose last column may be counts.
-func sharedData(t testing.TB, name string) *Data {
-	records := must(csv.NewReader(sharedFile(t, "data/"+name)).ReadAll())
+// publishedData reads a table of 0 and 1, whose last column may be counts.
+func publishedData(t testing.TB, name string) *Data {
+	text, err := os.ReadFile(tablePath(t, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	records := must(csv.NewReader(bytes.NewReader(text)).ReadAll())
 	var variables []Variable
 	for _, name := range records[0] {
 		if name != "count" {

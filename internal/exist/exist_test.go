@@ -10,12 +10,12 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/monge-go/monge/internal/hypercube"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // upTo lists the terms of order 1 to order.
@@ -112,10 +112,23 @@ func TestAgreesWithHiGHS(t *testing.T) {
 	}
 }
 
-const shared = "../../../shared"
+// tablePath locates a published table. It skips the test only for the one that the repository may not hold.
+func tablePath(t testing.TB, name string) string {
+	switch name {
+	case "titanic.csv":
+		return testkit.Path("..", "examples", name)
+	case "nltcs.csv":
+		path := testkit.Path("..", "..", "shared", "data", name)
+		if _, err := os.Stat(path); err != nil {
+			t.Skipf("%s may not be copied into the repository, and is not beside it: %v", name, err)
+		}
+		return path
+	}
+	return testkit.Path("data", name)
+}
 
 func readPatterns(t *testing.T, name string) (variables int, patterns []uint32) {
-	text, err := os.ReadFile(filepath.Join(shared, "data", name))
+	text, err := os.ReadFile(tablePath(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,9 +152,9 @@ func readPatterns(t *testing.T, name string) (variables int, patterns []uint32) 
 }
 
 func TestReferenceTables(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(shared, "reference", "interactions.json"))
+	text, err := os.ReadFile(testkit.Path("reference", "interactions.json"))
 	if err != nil {
-		t.Skip("no reference tables")
+		t.Fatal(err)
 	}
 	var rows []struct {
 		File   string
