@@ -81,7 +81,8 @@ func (p *parser) unexpected(wanted string) {
 	if p.token == scanner.EOF {
 		found = "the end"
 	}
-	p.fail(fmt.Errorf("expected %s but found %s; a formula looks like 0.3*normal(0,1)+0.7*gamma(shape=2,rate=3)", wanted, found))
+	p.fail(fmt.Errorf("expected %s but found %s; a formula looks like 0.3*normal(0,1)+0.7*gamma(shape=2,rate=3)",
+		wanted, found))
 }
 
 func (p *parser) expect(token rune, wanted string) {

@@ -11,14 +11,15 @@ import (
 
 // spellings maps formulas to how they print.
 var spellings = map[string]string{
-	"gamma(2,3)":                            "gamma(shape=2,rate=3)",
-	"gamma(rate=3,shape=2)":                 "gamma(shape=2,rate=3)",
-	" Gamma ( 2 ,\n\tRATE = +3. ) ":         "gamma(shape=2,rate=3)",
-	"1*exponential(1/4)":                    "exponential(rate=0.25)",
-	"0.99999*exponential(08)":               "exponential(rate=8)",
-	"student_t(−1E+3,.5,1e6)":               "student_t(mu=-1000,scale=0.5,nu=1e+06)",
-	"0.7*normal(5,1)+0.3*gpd(1e-305,-0.5)":  "0.7*normal(mu=5,sigma=1)+0.3*gpd(scale=1e-305,xi=-0.5)",
-	"1/3*exponential(1)+2/3*exponential(2)": "0.3333333333333333*exponential(rate=1)+0.6666666666666666*exponential(rate=2)",
+	"gamma(2,3)":                           "gamma(shape=2,rate=3)",
+	"gamma(rate=3,shape=2)":                "gamma(shape=2,rate=3)",
+	" Gamma ( 2 ,\n\tRATE = +3. ) ":        "gamma(shape=2,rate=3)",
+	"1*exponential(1/4)":                   "exponential(rate=0.25)",
+	"0.99999*exponential(08)":              "exponential(rate=8)",
+	"student_t(−1E+3,.5,1e6)":              "student_t(mu=-1000,scale=0.5,nu=1e+06)",
+	"0.7*normal(5,1)+0.3*gpd(1e-305,-0.5)": "0.7*normal(mu=5,sigma=1)+0.3*gpd(scale=1e-305,xi=-0.5)",
+	"1/3*exponential(1)+2/3*exponential(2)": "0.3333333333333333*exponential(rate=1)+" +
+		"0.6666666666666666*exponential(rate=2)",
 }
 
 // refusals maps bad formulas to a part of their error.

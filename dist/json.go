@@ -43,9 +43,11 @@ func (m *Model) load(data []byte, own []Family) error {
 	var wrongType *json.UnmarshalTypeError
 	switch {
 	case stored.Format > family.Format:
-		return fmt.Errorf("the model has format %d, and this release reads up to format %d; upgrade Monge", stored.Format, family.Format)
+		return fmt.Errorf("the model has format %d, and this release reads up to format %d; upgrade Monge",
+			stored.Format, family.Format)
 	case errors.As(err, &wrongType):
-		return fmt.Errorf("not a saved distribution: %s cannot be a JSON %.40s", cmp.Or(wrongType.Field, "the model"), wrongType.Value)
+		return fmt.Errorf("not a saved distribution: %s cannot be a JSON %.40s",
+			cmp.Or(wrongType.Field, "the model"), wrongType.Value)
 	case err != nil:
 		return err
 	case stored.Format < 1 || stored.Components == nil:

@@ -42,7 +42,8 @@ func Mix(components ...Component) (Model, error) {
 			err = fmt.Errorf("the weight must be above 0, not %g", c.Weight)
 		}
 		if err == nil && !c.Family.BuiltIn() && slices.ContainsFunc(components[:k], c.namesake) {
-			err = fmt.Errorf("two different families are named %v, which a saved model could not tell apart; rename one", c.Family)
+			err = fmt.Errorf("two different families are named %v, "+
+				"which a saved model could not tell apart; rename one", c.Family)
 		}
 		if err != nil {
 			return Model{}, inComponent(err, k, len(components))
@@ -132,7 +133,8 @@ func (m Model) WithParams(params []float64) (Model, error) {
 			c.Weight = params[k]
 			lastWeight -= c.Weight
 		} else if !(lastWeight > 0) {
-			return Model{}, errors.New("the weights leave nothing for the last component; make them add up to less than 1")
+			return Model{}, errors.New("the weights leave nothing for the last component; " +
+				"make them add up to less than 1")
 		}
 	}
 	return Mix(components...)

@@ -54,7 +54,8 @@ func Define(d Definition) (Family, error) {
 	if d.LogDensity == nil {
 		return Family{}, errors.New("a family needs a LogDensity")
 	}
-	return define(d.Name, d.Support, d.Params, &family.Own{LogDensity: d.LogDensity, Landmarks: d.Landmarks, Start: d.Start})
+	functions := &family.Own{LogDensity: d.LogDensity, Landmarks: d.Landmarks, Start: d.Start}
+	return define(d.Name, d.Support, d.Params, functions)
 }
 
 // A Statistic is a sufficient statistic, with the name of its natural parameter.
@@ -111,7 +112,8 @@ func define(name string, support Interval, params []Param, own *family.Own) (Fam
 		return Family{}, fmt.Errorf("the family's name: %w", err)
 	}
 	if _, err := family.Lookup(name); err == nil {
-		return Family{}, fmt.Errorf("%s is a built-in family, as which a saved model would open; choose another name", name)
+		return Family{}, fmt.Errorf("%s is a built-in family, as which a saved model would open; "+
+			"choose another name", name)
 	}
 	if len(params) == 0 || len(params) > maxOwnParams {
 		return Family{}, fmt.Errorf("%s: a family has 1 to %d parameters, not %d", name, maxOwnParams, len(params))
@@ -143,7 +145,8 @@ var identifier = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]{0,39}$`)
 // checkName wants a name that a formula can hold.
 func checkName(name string) error {
 	if _, err := strconv.ParseFloat(name, 64); err == nil || !identifier.MatchString(name) {
-		return fmt.Errorf("%.40q will not do in a formula; use up to 40 letters, digits and underscores, starting with a letter", name)
+		return fmt.Errorf("%.40q will not do in a formula; "+
+			"use up to 40 letters, digits and underscores, starting with a letter", name)
 	}
 	return nil
 }
@@ -155,11 +158,14 @@ func (i Interval) open() (family.Support, error) {
 	s, huge := family.Interval(i.Low, i.High), func(x float64) bool { return math.Abs(x) > 1e250 && !math.IsInf(x, 0) }
 	switch {
 	case !(i.Low < i.High):
-		return s, fmt.Errorf("the interval from %g to %g is empty; set both Low and High, with math.Inf for no limit", i.Low, i.High)
+		return s, fmt.Errorf("the interval from %g to %g is empty; "+
+			"set both Low and High, with math.Inf for no limit", i.Low, i.High)
 	case huge(i.Low) || huge(i.High):
-		return s, fmt.Errorf("the interval from %g to %g has an end beyond 1e250; use math.Inf for no limit", i.Low, i.High)
+		return s, fmt.Errorf("the interval from %g to %g has an end beyond 1e250; use math.Inf for no limit",
+			i.Low, i.High)
 	case i.High-i.Low < max(1e-11*math.Abs(i.Low), 1e-250):
-		return s, fmt.Errorf("the interval from %v to %v holds too few floating-point numbers; shift or rescale it", i.Low, i.High)
+		return s, fmt.Errorf("the interval from %v to %v holds too few floating-point numbers; "+
+			"shift or rescale it", i.Low, i.High)
 	}
 	return s, nil
 }

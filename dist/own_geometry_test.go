@@ -18,8 +18,9 @@ var metrics = []geometry.Metric{geometry.Wasserstein, geometry.Fisher}
 
 func TestOwnTensors(t *testing.T) {
 	for _, formula := range []string{
-		"own_normal(1,2)", "own_normal(1e7,1)", "own_normal(0,1e-9)", "own_normal(1e12,1e12)", "own_gamma(0.3,2)", "own_gamma(0.3,1e-12)",
-		"own_beta(0.5,0.7)", "own_beta(2,5)", "own_student_t(1,2,4)", "own_student_t(1,2,2.2)", "own_student_t(0,1,1.5)", "own_laplace(1,2)",
+		"own_normal(1,2)", "own_normal(1e7,1)", "own_normal(0,1e-9)", "own_normal(1e12,1e12)",
+		"own_gamma(0.3,2)", "own_gamma(0.3,1e-12)", "own_beta(0.5,0.7)", "own_beta(2,5)",
+		"own_student_t(1,2,4)", "own_student_t(1,2,2.2)", "own_student_t(0,1,1.5)", "own_laplace(1,2)",
 		"0.3*own_normal(-5,0.5)+0.7*own_normal(5,1)", "0.5*own_gamma(2,1)+0.5*normal(9,1)",
 	} {
 		m := parseTwin(formula)

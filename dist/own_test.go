@@ -29,7 +29,9 @@ func twinErrors(m, twin dist.Model, levels ...float64) (value, gradient float64)
 				continue
 			}
 			value = max(value, math.Abs(tail(x)/twinTail(x)-1), math.Abs(m.LogPDF(x)-twin.LogPDF(x)))
-			for k, f := range []func(dist.Model, float64) ([]float64, error){dist.Model.LogPDFGradient, dist.Model.CDFGradient} {
+			for k, f := range []func(dist.Model, float64) ([]float64, error){
+				dist.Model.LogPDFGradient, dist.Model.CDFGradient,
+			} {
 				got, _ := f(m, x)
 				want, _ := f(twin, x)
 				// A derivative that fades in the tail is judged against its size in the bulk.
@@ -80,7 +82,8 @@ func TestOwnTwinsInAnyUnits(t *testing.T) {
 		scale, shape := power("scale", -20, 20), power("shape", -1, 2)
 		place := scale * power("offset", -3, 8)
 		for f, params := range map[dist.Family][]float64{
-			own.Normal: {-place, scale}, own.Laplace: {place, scale}, own.Student: {place, scale, shape}, own.Gamma: {shape, scale},
+			own.Normal: {-place, scale}, own.Laplace: {place, scale},
+			own.Student: {place, scale, shape}, own.Gamma: {shape, scale},
 		} {
 			m, err := f.New(params...)
 			if err != nil {
@@ -117,7 +120,8 @@ func TestOwnOutsideValues(t *testing.T) {
 			{2, -3.77358858485289, 0.00128729645177042},
 		},
 	} {
-		m := own.Must(dist.ParseWith(formula, own.SkewNormal, own.InverseGaussian, own.Nakagami, own.Truncated, own.Quartic))
+		families := []dist.Family{own.SkewNormal, own.InverseGaussian, own.Nakagami, own.Truncated, own.Quartic}
+		m := own.Must(dist.ParseWith(formula, families...))
 		for _, row := range rows {
 			logPDF, tail := m.LogPDF(row[0]), min(m.CDF(row[0]), m.Survival(row[0]))
 			if !(math.Abs(logPDF-row[1]) < 1e-11 && math.Abs(tail/row[2]-1) < 1e-9) {
@@ -242,11 +246,15 @@ func TestOwnBadDensities(t *testing.T) {
 		{line, func(x float64) float64 { return -0.5 * math.Log1p(x*x) }, "not integrable"},
 		{line, func(x float64) float64 { return -x*x - 1.2*math.Log(math.Abs(x-0.3)) }, "not integrable"},
 		{dist.Positive(), func(x float64) float64 { return -math.Log(x) - x }, "not integrable"},
-		{dist.Positive(), func(x float64) float64 { return -math.Log(x+2) - math.Log(math.Log(x+2)) }, "not integrable"},
+		{
+			dist.Positive(), func(x float64) float64 { return -math.Log(x+2) - math.Log(math.Log(x+2)) },
+			"not integrable",
+		},
 		{dist.Interval{Low: 0, High: 1}, func(x float64) float64 { return -math.Log1p(-x) }, "not integrable"},
 		{line, func(x float64) float64 { return -x*x + math.Sin(1e9*x) }, "too rough"},
 	} {
-		_, err := own.Define("bad", c.support, "a", func(x float64, _ []float64) float64 { return c.logDensity(x) }).New(1)
+		logDensity := func(x float64, _ []float64) float64 { return c.logDensity(x) }
+		_, err := own.Define("bad", c.support, "a", logDensity).New(1)
 		wantError(t, err, c.want)
 	}
 	_, err := own.Must(own.Quartic.New(0, -1, 0, -1)).WithParams([]float64{0, -1, 0, 1e-3})
@@ -257,18 +265,23 @@ func TestOwnBadDensities(t *testing.T) {
 
 func TestDefineRefuses(t *testing.T) {
 	for want, spoil := range map[string]func(*dist.Definition){
-		"built-in":         func(d *dist.Definition) { d.Name = "Gamma" },
-		"in a formula":     func(d *dist.Definition) { d.Name = "my family" },
-		`"inf" will not`:   func(d *dist.Definition) { d.Params[0].Name = "inf" },
-		"is taken":         func(d *dist.Definition) { d.Params = append(d.Params, dist.Param{Name: "A"}) },
-		"1 to 16":          func(d *dist.Definition) { d.Params = nil },
-		"needs a LogDens":  func(d *dist.Definition) { d.LogDensity = nil },
-		"set both":         func(d *dist.Definition) { d.Support.Low = 1 },
-		"NaN to 0":         func(d *dist.Definition) { d.Params[0].Range.Low = math.NaN() },
-		"functions panic":  func(d *dist.Definition) { d.Landmarks = func(p []float64) []float64 { return []float64{p[1]} } },
+		"built-in":        func(d *dist.Definition) { d.Name = "Gamma" },
+		"in a formula":    func(d *dist.Definition) { d.Name = "my family" },
+		`"inf" will not`:  func(d *dist.Definition) { d.Params[0].Name = "inf" },
+		"is taken":        func(d *dist.Definition) { d.Params = append(d.Params, dist.Param{Name: "A"}) },
+		"1 to 16":         func(d *dist.Definition) { d.Params = nil },
+		"needs a LogDens": func(d *dist.Definition) { d.LogDensity = nil },
+		"set both":        func(d *dist.Definition) { d.Support.Low = 1 },
+		"NaN to 0":        func(d *dist.Definition) { d.Params[0].Range.Low = math.NaN() },
+		"functions panic": func(d *dist.Definition) {
+			d.Landmarks = func(p []float64) []float64 { return []float64{p[1]} }
+		},
 		"too few floating": func(d *dist.Definition) { d.Support = dist.Interval{Low: 1, High: 1 + 1e-14} },
 	} {
-		d := dist.Definition{Name: "f", Params: []dist.Param{{Name: "a"}}, LogDensity: func(x float64, _ []float64) float64 { return -x * x }}
+		d := dist.Definition{
+			Name: "f", Params: []dist.Param{{Name: "a"}},
+			LogDensity: func(x float64, _ []float64) float64 { return -x * x },
+		}
 		spoil(&d)
 		_, err := dist.Define(d)
 		wantError(t, err, want)
@@ -280,14 +293,17 @@ func TestDefineRefuses(t *testing.T) {
 func TestOwnSavedModels(t *testing.T) {
 	m := own.Must(dist.ParseWith("0.4*nakagami(0.7,omega=3)+0.6*gamma(2,3)", own.Nakagami))
 	saved := own.Must(json.Marshal(m))
-	for _, back := range []dist.Model{own.Must(dist.Load(saved, own.Beta, own.Nakagami)), own.Must(dist.ParseWith(m.String(), own.Nakagami))} {
+	for _, back := range []dist.Model{
+		own.Must(dist.Load(saved, own.Beta, own.Nakagami)), own.Must(dist.ParseWith(m.String(), own.Nakagami)),
+	} {
 		if !slices.Equal(back.Params(), m.Params()) || back.Components()[0].Family != own.Nakagami {
 			t.Errorf("%v came back as %v", m, back)
 		}
 	}
 	wantError(t, json.Unmarshal(saved, new(dist.Model)), "dist.Load")
 	// A later release might have a family of the same name.
-	wantError(t, json.Unmarshal([]byte(strings.Replace(string(saved), "nakagami", "weibull", 1)), new(dist.Model)), "dist.Load")
+	renamed := strings.Replace(string(saved), "nakagami", "weibull", 1)
+	wantError(t, json.Unmarshal([]byte(renamed), new(dist.Model)), "dist.Load")
 	_, err := dist.Parse(m.String())
 	wantError(t, err, "unknown family")
 	namesake := own.Define("nakagami", line, "m omega", func(x float64, _ []float64) float64 { return -x * x })

@@ -77,7 +77,9 @@ func (r reference) errors(t *testing.T) map[string]float64 {
 // Run with -v for the figures in docs/models.md.
 func TestOutsideValues(t *testing.T) {
 	// Tails and quantiles pass through logarithms of up to 700, whose spacing is 1e-13.
-	tolerances := map[string]float64{"tail": 2e-12, "log-density": 1e-13, "quantile": 5e-13, "score": 1e-11, "CDF gradient": 1e-11}
+	tolerances := map[string]float64{
+		"tail": 2e-12, "log-density": 1e-13, "quantile": 5e-13, "score": 1e-11, "CDF gradient": 1e-11,
+	}
 	worst, tested := map[string]float64{}, map[dist.Family]bool{}
 	for _, r := range readReferences(t) {
 		tested[r.model.Components()[0].Family] = true
@@ -93,7 +95,8 @@ func TestOutsideValues(t *testing.T) {
 				tolerance, key = 1e-10, "CDF gradient at nu = 1e6"
 			}
 			if !(found <= tolerance) {
-				t.Errorf("%v at %g (tail %.1g, condition %.1g): %s is off by %.2g", r.model, r.x, r.tail, condition, name, found)
+				t.Errorf("%v at %g (tail %.1g, condition %.1g): %s is off by %.2g",
+					r.model, r.x, r.tail, condition, name, found)
 			}
 			worst[key] = max(worst[key], found)
 		}

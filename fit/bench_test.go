@@ -32,7 +32,8 @@ func BenchmarkData(b *testing.B) {
 }
 
 func BenchmarkHistogram(b *testing.B) {
-	data := histogram(b, []float64{0, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, inf}, 3, 20, 140, 230, 260, 250, 70, 20, 6, 1)
+	edges := []float64{0, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, inf}
+	data := histogram(b, edges, 3, 20, 140, 230, 260, 250, 70, 20, 6, 1)
 	options := named(b, "lognormal", 1)
 	b.ReportAllocs()
 	for b.Loop() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
@@ -41,7 +42,8 @@ func ExampleOptions() {
 	}
 	options := fit.Options{Families: []dist.Family{gamma}, Components: 2, Loss: fit.W2}
 	_, err = fit.Values(context.Background(), []float64{1.5, 2, 2, 7}, options)
-	fmt.Println(err)
+	fmt.Println(strings.ReplaceAll(err.Error(), "; ", ";\n"))
 	// Output:
-	// gamma with 2 components needs at least 6 distinct values, but the data have 3; ask for fewer components, or use more data or more digits
+	// gamma with 2 components needs at least 6 distinct values, but the data have 3;
+	// ask for fewer components, or use more data or more digits
 }

@@ -29,7 +29,9 @@ func TestClosedForms(t *testing.T) {
 		for _, x := range values {
 			deviation += math.Abs(x-median) / float64(n)
 		}
-		for name, want := range map[string][]float64{"normal": {mean, sd}, "exponential": {1 / mean}, "laplace": {median, deviation}} {
+		for name, want := range map[string][]float64{
+			"normal": {mean, sd}, "exponential": {1 / mean}, "laplace": {median, deviation},
+		} {
 			for j, got := range fitted(t, values, named(t, name, 1)).Model.Params() {
 				testkit.Near(t, fmt.Sprint(name, " parameter ", j+1), got, want[j], 1e-6)
 			}
@@ -77,12 +79,18 @@ func TestRefusalsNameCauseAndRemedy(t *testing.T) {
 		{[]float64{7, 7, 7}, fit.Options{}, []string{"every value is 7", "check the column"}},
 		{[]float64{0, 0}, named(t, "exponential", 1), []string{"every value is 0"}},
 		{[]float64{1, 0, 1, 1}, fit.Options{}, []string{"only 2 distinct values", "more data"}},
-		{[]float64{1, 2, 3, 4, 5}, named(t, "normal", 2), []string{"at least 6 distinct values", "have 5", "fewer components"}},
+		{
+			[]float64{1, 2, 3, 4, 5}, named(t, "normal", 2),
+			[]string{"at least 6 distinct values", "have 5", "fewer components"},
+		},
 		{[]float64{0, 0, 1, 2, 3}, named(t, "gamma", 1), []string{"2 values are exactly 0", "leave those values out"}},
 		{[]float64{-4, 1, 2, 3}, withW2(named(t, "gamma", 1)), []string{"1 value is negative", "normal"}},
 		{[]float64{0.1, 0.2, 0.5, 1}, named(t, "beta", 1), []string{"1 value is exactly 1"}},
 		{[]float64{10, 20, 55}, named(t, "beta", 1), []string{"3 values are above 1", "divide"}},
-		{append(make([]float64, 90), 1, 2, 4, -3), named(t, "student_t", 1), []string{"the value 0, which 90 rows share"}},
+		{
+			append(make([]float64, 90), 1, 2, 4, -3), named(t, "student_t", 1),
+			[]string{"the value 0, which 90 rows share"},
+		},
 		{[]float64{1, 2, 3}, fit.Options{Loss: "l1"}, []string{`unknown loss "l1"`}},
 		{[]float64{1, 2, 3}, fit.Options{Components: 31}, []string{"1 to 30 components"}},
 	} {
@@ -101,7 +109,8 @@ func TestRefusalsNameCauseAndRemedy(t *testing.T) {
 func TestW2FitsZerosAndSaysThatThereIsNoLikelihood(t *testing.T) {
 	got := fitted(t, append(draw(t, "weibull(2,3)", 500, 4), 0, 0, 0), withW2(named(t, "weibull", 1)))
 	testkit.Near(t, "shape", got.Model.Params()[0], 2, 0.1)
-	if text := string(get(json.Marshal(got))(t)); !strings.Contains(text, `"loglik":null`) || !strings.Contains(text, "no log-likelihood") {
+	text := string(get(json.Marshal(got))(t))
+	if !strings.Contains(text, `"loglik":null`) || !strings.Contains(text, "no log-likelihood") {
 		t.Error(text)
 	}
 }
@@ -122,7 +131,8 @@ func TestAnIterationLimitIsReported(t *testing.T) {
 	options := named(t, "normal", 3)
 	options.MaxIterations = 1
 	got := fitted(t, draw(t, threeNormals, 5000, 6), options)
-	if got.Status != fit.NotConverged || got.Iterations != 1 || !strings.Contains(fmt.Sprint(got.Warnings), "raise the iteration limit") {
+	if got.Status != fit.NotConverged || got.Iterations != 1 ||
+		!strings.Contains(fmt.Sprint(got.Warnings), "raise the iteration limit") {
 		t.Errorf("%s after %d iterations, with %q", got.Status, got.Iterations, got.Warnings)
 	}
 }
@@ -177,7 +187,10 @@ func TestWildValuesNeverPanicOrGiveNaN(t *testing.T) {
 		if err != nil {
 			return
 		}
-		if slices.ContainsFunc([]float64{got.LogLik, got.BIC, got.W2, got.Statistics[0].Value, got.Statistics[1].Value, got.Statistics[2].Value}, math.IsNaN) {
+		scores := []float64{
+			got.LogLik, got.BIC, got.W2, got.Statistics[0].Value, got.Statistics[1].Value, got.Statistics[2].Value,
+		}
+		if slices.ContainsFunc(scores, math.IsNaN) {
 			t.Fatalf("NaN in %+v", got)
 		}
 		if _, err := dist.Mix(got.Model.Components()...); err != nil {
@@ -186,7 +199,8 @@ func TestWildValuesNeverPanicOrGiveNaN(t *testing.T) {
 		if got.Status != fit.Converged && len(got.Warnings) == 0 {
 			t.Fatalf("%s without a warning", got.Status)
 		}
-		if want := logLik(got.Model, values); got.Loss == fit.Likelihood && !(math.Abs(got.LogLik-want) <= 1e-6*(1+math.Abs(want))) {
+		want := logLik(got.Model, values)
+		if got.Loss == fit.Likelihood && !(math.Abs(got.LogLik-want) <= 1e-6*(1+math.Abs(want))) {
 			t.Fatalf("%v has the log-likelihood %g, not %g", got.Model, want, got.LogLik)
 		}
 	})

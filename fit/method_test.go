@@ -31,7 +31,8 @@ func lossOf(r *fit.Result) float64 {
 func TestWassersteinReachesTheOptimumFromTheFarStart(t *testing.T) {
 	for seed := range uint64(12) {
 		values := draw(t, paperTarget, []int{1000, 200, 20_000}[seed%3], seed)
-		got, best := fitted(t, values, from(t, paperStart, fit.W2, "")), fitted(t, values, withW2(named(t, "normal", 2)))
+		got := fitted(t, values, from(t, paperStart, fit.W2, ""))
+		best := fitted(t, values, withW2(named(t, "normal", 2)))
 		if testkit.Near(t, "W2", got.W2, best.W2, 1e-6); got.Iterations > 25 || got.Status != fit.Converged {
 			t.Errorf("seed %d: %s after %d iterations", seed, got.Status, got.Iterations)
 		}
@@ -50,19 +51,23 @@ func TestEveryMethodReachesTheSameOptimum(t *testing.T) {
 				t.Parallel()
 				values := draw(t, truth, 300, 1)
 				want := lossOf(fitted(t, values, from(t, start, loss, "")))
-				for _, method := range []fit.Method{fit.Gradient, fit.Diagonal, fit.Wasserstein, fit.Modified, fit.Fisher, fit.Proximal} {
+				for _, method := range []fit.Method{
+					fit.Gradient, fit.Diagonal, fit.Wasserstein, fit.Modified, fit.Fisher, fit.Proximal,
+				} {
 					if method == fit.Modified && loss != fit.W2 {
 						continue
 					}
 					options := from(t, start, loss, method)
 					for range 2 {
 						got := fitted(t, values, options)
-						if testkit.Near(t, string(method), lossOf(got), want, 1e-6); got.Status != fit.Converged || got.Method != method {
+						testkit.Near(t, string(method), lossOf(got), want, 1e-6)
+						if got.Status != fit.Converged || got.Method != method {
 							t.Errorf("%s: %s by %s, with %q", method, got.Status, got.Method, got.Warnings)
 						}
 						checkTrace(t, got)
 						parts := get(dist.Parse(start))(t).Components()
-						options.Start, options.Families, options.Components = nil, []dist.Family{parts[0].Family}, len(parts)
+						options.Start = nil
+						options.Families, options.Components = []dist.Family{parts[0].Family}, len(parts)
 					}
 				}
 			})
@@ -76,7 +81,8 @@ func checkTrace(t *testing.T, r *fit.Result) {
 		t.Fatalf("%d rows for %d iterations", len(r.Trace), r.Iterations)
 	}
 	for i, s := range r.Trace[1:] {
-		if before := r.Trace[i]; s.Loss > before.Loss+1e-4*math.Abs(before.Loss) || s.Elapsed < before.Elapsed || !(s.Size > 0) {
+		before := r.Trace[i]
+		if s.Loss > before.Loss+1e-4*math.Abs(before.Loss) || s.Elapsed < before.Elapsed || !(s.Size > 0) {
 			t.Errorf("%+v follows %+v", s, before)
 		}
 	}
@@ -86,7 +92,8 @@ func checkTrace(t *testing.T, r *fit.Result) {
 func TestAStartIsNotSearchedAround(t *testing.T) {
 	values := draw(t, "0.5*normal(0,1)+0.3*normal(10,1)+0.2*normal(30,1)", 600, 2)
 	got := fitted(t, values, from(t, "0.5*normal(0,1)+0.5*normal(20,10)", "", ""))
-	if best := fitted(t, values, named(t, "normal", 2)); got.Status != fit.Converged || !(got.LogLik < best.LogLik-1 || got.Model.Params()[1] < 1) {
+	best := fitted(t, values, named(t, "normal", 2))
+	if got.Status != fit.Converged || !(got.LogLik < best.LogLik-1 || got.Model.Params()[1] < 1) {
 		t.Errorf("got %v, and the search %v", got.Model, best.Model)
 	}
 	testkit.Near(t, "the first loss", got.Trace[0].Loss, -logLik(got.Trace[0].Model, values), 1e-12)
@@ -120,7 +127,8 @@ func TestTheExactPreconditionerTakesOneStep(t *testing.T) {
 		options := from(t, fmt.Sprintf("normal(0,%g)", 2*scale), fit.W2, fit.Diagonal)
 		options.Preconditioner = []float64{1, 1}
 		got := fitted(t, draw(t, fmt.Sprintf("normal(%g,%g)", 50*scale, 2*scale), 500, 3), options)
-		if testkit.Near(t, "mu after a step", got.Trace[1].Model.Params()[0], got.Model.Params()[0], 1e-6); got.Trace[1].Size != 1 {
+		testkit.Near(t, "mu after a step", got.Trace[1].Model.Params()[0], got.Model.Params()[0], 1e-6)
+		if got.Trace[1].Size != 1 {
 			t.Errorf("the step was %g", got.Trace[1].Size)
 		}
 	}
@@ -134,13 +142,15 @@ func TestBadRunsSaySo(t *testing.T) {
 	clash.Components = 2
 	for want, options := range map[string]fit.Options{
 		"not_converged[the fit stopped short of an optimum at iteration 3": limited,
-		"boundary[from this start a component":                             from(t, "0.9*normal(5,1)+0.1*normal(20,1)", "", ""),
-		"needs the w2 loss":                                                from(t, "normal(0,1)", "", fit.Modified),
-		"unknown method":                                                   {Method: "newton"},
-		"mixes several":                                                    from(t, "0.5*normal(0,1)+0.5*gamma(1,1)", "", ""),
-		"components at 1":                                                  clash,
-		"no density":                                                       from(t, "gpd(1,-0.5)", "", ""),
-		"tensor does not exist":                                            from(t, "student_t(0,1,1.5)", "", fit.Wasserstein),
+
+		"boundary[from this start a component": from(t, "0.9*normal(5,1)+0.1*normal(20,1)", "", ""),
+
+		"needs the w2 loss":     from(t, "normal(0,1)", "", fit.Modified),
+		"unknown method":        {Method: "newton"},
+		"mixes several":         from(t, "0.5*normal(0,1)+0.5*gamma(1,1)", "", ""),
+		"components at 1":       clash,
+		"no density":            from(t, "gpd(1,-0.5)", "", ""),
+		"tensor does not exist": from(t, "student_t(0,1,1.5)", "", fit.Wasserstein),
 	} {
 		got, err := fit.Values(t.Context(), values, options)
 		said := fmt.Sprint(err)

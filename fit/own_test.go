@@ -22,7 +22,8 @@ func TestOwnTwinsFitAlike(t *testing.T) {
 		family  dist.Family
 		formula string
 	}{
-		{own.Normal, "normal(3,2)"}, {own.Normal, "normal(1e7,1)"}, {own.Normal, "normal(5e-9,1e-9)"}, {own.Normal, "normal(0,1e12)"},
+		{own.Normal, "normal(3,2)"}, {own.Normal, "normal(1e7,1)"},
+		{own.Normal, "normal(5e-9,1e-9)"}, {own.Normal, "normal(0,1e12)"},
 		{own.Gamma, "gamma(0.3,2)"}, {own.Gamma, "gamma(400,1e-12)"}, {own.Beta, "beta(0.5,3)"},
 		{own.Student, "student_t(-40,1e-3,4)"}, {own.Laplace, "laplace(100,3)"},
 		{own.Normal, "0.3*normal(-3,0.5)+0.7*normal(2,1)"},
@@ -30,7 +31,8 @@ func TestOwnTwinsFitAlike(t *testing.T) {
 		for _, loss := range []fit.Loss{fit.Likelihood, fit.W2} {
 			t.Run(fmt.Sprint(c.formula, loss), func(t *testing.T) {
 				values, components := draw(t, c.formula, 300, 1), 1+strings.Count(c.formula, "+")
-				options, twin := only(c.family, components), named(t, strings.TrimPrefix(c.family.String(), "own_"), components)
+				options := only(c.family, components)
+				twin := named(t, strings.TrimPrefix(c.family.String(), "own_"), components)
 				options.Loss, twin.Loss = loss, loss
 				got, want := fitted(t, values, options), fitted(t, values, twin)
 				if got.Status != want.Status {
@@ -73,7 +75,8 @@ func TestExponentialFamiliesMatchMoments(t *testing.T) {
 		formula     string
 		shift, unit float64
 	}{
-		{"truncated(0.5,-1)", 0, 1}, {"truncated(-1,1)", 0, 1}, {"quartic(0.3,4,0,-1)", 0, 1}, {"quartic(1,-1,0.3,-0.1)", 0, 1},
+		{"truncated(0.5,-1)", 0, 1}, {"truncated(-1,1)", 0, 1},
+		{"quartic(0.3,4,0,-1)", 0, 1}, {"quartic(1,-1,0.3,-0.1)", 0, 1},
 		{"quartic(0.3,4,0,-1)", 0, 1e-9}, {"quartic(0.3,4,0,-1)", 0, 1e12}, {"quartic(0.3,4,0,-1)", 10, 1},
 	} {
 		truth, values := own.Must(dist.ParseWith(c.formula, own.Truncated, own.Quartic)), make([]float64, 1000)
@@ -131,13 +134,15 @@ func TestOwnRefusals(t *testing.T) {
 	}
 	for want, f := range map[string]dist.Family{
 		"needs values in (-1, 2), but 3 values are outside": own.Truncated,
-		"1 value is exactly -3":                             own.Define("log", dist.Interval{Low: -3, High: 9}, "a", func(x float64, p []float64) float64 { return p[0] * math.Log(x+3) }),
-		"is NaN":                                            broken(math.NaN()),
-		"not integrable":                                    broken(0),
+		"1 value is exactly -3": own.Define("log", dist.Interval{Low: -3, High: 9}, "a",
+			func(x float64, p []float64) float64 { return p[0] * math.Log(x+3) }),
+		"is NaN":         broken(math.NaN()),
+		"not integrable": broken(0),
 	} {
 		for _, options := range []fit.Options{only(f, 1), withW2(only(f, 2))} {
 			_, err := fit.Values(t.Context(), []float64{-3, -0.5, 0, 0.2, 1, 1.5, 4, 5}, options)
-			if allowed := options.Loss == fit.W2 && f.String() == "log"; !allowed && (err == nil || !strings.Contains(err.Error(), want)) {
+			allowed := options.Loss == fit.W2 && f.String() == "log"
+			if !allowed && (err == nil || !strings.Contains(err.Error(), want)) {
 				t.Errorf("the error is %v; it should say %q", err, want)
 			}
 		}

@@ -96,13 +96,15 @@ func checkRecorded(t *testing.T, formula string, record recorder, n int, seed ui
 }
 
 var everyFamily = []string{
-	"normal(1e6,3)", "lognormal(-20,0.7)", "exponential(3e-9)", "gamma(2.5,4)", "weibull(1.7,900)", "loglogistic(3,2)", "logistic(-4,2)",
+	"normal(1e6,3)", "lognormal(-20,0.7)", "exponential(3e-9)", "gamma(2.5,4)",
+	"weibull(1.7,900)", "loglogistic(3,2)", "logistic(-4,2)",
 	"laplace(1,0.5)", "gumbel(3,0.2)", "gev(10,2,0.15)", "gpd(5,0.2)", "student_t(0,2,3)", "beta(2,5)",
 }
 
 func TestEveryFamilyOnEveryKindOfRecord(t *testing.T) {
 	for name, record := range map[string]recorder{
-		"buckets": bucketed, "censored": censoredAbove(0.7), "inspected": inspected, "truncated": truncatedTo(0.2, 0.99),
+		"buckets": bucketed, "censored": censoredAbove(0.7), "inspected": inspected,
+		"truncated": truncatedTo(0.2, 0.99),
 	} {
 		for _, formula := range everyFamily {
 			t.Run(name+"/"+formula, func(t *testing.T) {
@@ -120,7 +122,8 @@ func TestEveryFamilyOnEveryKindOfRecord(t *testing.T) {
 
 func TestMixturesOnEveryKindOfRecord(t *testing.T) {
 	for name, record := range map[string]recorder{
-		"buckets": bucketed, "censored": censoredAbove(0.85), "inspected": inspected, "truncated": truncatedTo(0.1, 0.97),
+		"buckets": bucketed, "censored": censoredAbove(0.85), "inspected": inspected,
+		"truncated": truncatedTo(0.1, 0.97),
 	} {
 		for _, formula := range []string{
 			"0.3*normal(0,1)+0.7*normal(5,2)", "0.6*gamma(9,3)+0.4*gamma(30,3)", "0.2*weibull(0.8,1)+0.8*weibull(4,20)",
@@ -135,7 +138,9 @@ func TestMixturesOnEveryKindOfRecord(t *testing.T) {
 }
 
 func TestHeavyCensoring(t *testing.T) {
-	for _, formula := range []string{"weibull(1.5,1e5)", "lognormal(10,1)", "gamma(2,1e-4)", "normal(100,15)", "loglogistic(2,50)"} {
+	for _, formula := range []string{
+		"weibull(1.5,1e5)", "lognormal(10,1)", "gamma(2,1e-4)", "normal(100,15)", "loglogistic(2,50)",
+	} {
 		for _, seen := range []float64{0.03, 0.001} {
 			if got := checkRecorded(t, formula, censoredAbove(seen), int(30/seen), 3); got.Status != fit.Converged {
 				t.Errorf("%s with %g seen: %v", formula, seen, got.Warnings)
@@ -143,16 +148,20 @@ func TestHeavyCensoring(t *testing.T) {
 		}
 	}
 	// The exponential's rate is the failures over the time on test, and its error rate/√failures.
-	data := get(empirical.FromIntervals([]empirical.Interval{{Lower: 30, Upper: 30, Weight: 1}, {Lower: 70, Upper: 70, Weight: 1}, {Lower: 100, Upper: inf, Weight: 9999}}))(t)
+	data := get(empirical.FromIntervals([]empirical.Interval{
+		{Lower: 30, Upper: 30, Weight: 1}, {Lower: 70, Upper: 70, Weight: 1}, {Lower: 100, Upper: inf, Weight: 9999},
+	}))(t)
 	rate := fittedData(t, data, named(t, "exponential", 1)).Parameters[0]
 	testkit.Near(t, "rate", rate.Value, 2e-6, 1e-4)
 	testkit.Near(t, "its error", rate.Uncertainty.StdErr, 2e-6/math.Sqrt2, 1e-3)
 }
 
 func TestSearchOnTheLatencyHistogram(t *testing.T) {
-	got := fittedData(t, readData(t, testkit.Path("cases", "latency_histogram.csv"), ""), fit.Options{Quantiles: []float64{0.99}})
+	data := readData(t, testkit.Path("cases", "latency_histogram.csv"), "")
+	got := fittedData(t, data, fit.Options{Quantiles: []float64{0.99}})
 	p99 := got.Quantiles[0]
-	if len(got.Model.Components()) != 2 || math.Abs(p99.Value-1.161) > 5e-4 || !math.IsInf(got.W2, 1) || got.Statistics[0].DF != 4 {
+	if len(got.Model.Components()) != 2 || math.Abs(p99.Value-1.161) > 5e-4 ||
+		!math.IsInf(got.W2, 1) || got.Statistics[0].DF != 4 {
 		t.Errorf("%v has p99 %g, W2 %g and %v", got.Model, p99.Value, got.W2, got.Statistics)
 	}
 	testkit.Near(t, "lower end", p99.Uncertainty.Low, 1.14, 5e-3)
@@ -168,7 +177,8 @@ func histogram(t testing.TB, edges []float64, counts ...float64) *empirical.Data
 }
 
 func TestEmptyBucketsChangeOnlyTheDegreesOfFreedom(t *testing.T) {
-	with := fittedData(t, histogram(t, []float64{0, 1, 2, 3, 4, 5, 6, 7}, 0, 10, 40, 0, 25, 5, 0), named(t, "normal", 1))
+	padded := histogram(t, []float64{0, 1, 2, 3, 4, 5, 6, 7}, 0, 10, 40, 0, 25, 5, 0)
+	with := fittedData(t, padded, named(t, "normal", 1))
 	without := fittedData(t, histogram(t, []float64{1, 2, 3, 4, 5, 6}, 10, 40, 0, 25, 5), named(t, "normal", 1))
 	saturated := 0.0
 	for _, count := range []float64{10, 40, 25, 5} {
@@ -190,20 +200,28 @@ func TestW2SpreadsBucketsEvenly(t *testing.T) {
 	testkit.Near(t, "W2", got.W2, math.Sqrt(1./12-sigma*sigma), 1e-7)
 
 	// Overlapping intervals and exact values, against the same mass as many points.
-	rows := []empirical.Interval{{Lower: 1, Upper: 4, Weight: 30}, {Lower: 2, Upper: 3, Weight: 50}, {Lower: 2.5, Upper: 2.5, Weight: 3}, {Lower: 6, Upper: 9, Weight: 10}, {Lower: 0.5, Upper: 1.5, Weight: 7}}
+	rows := []empirical.Interval{
+		{Lower: 1, Upper: 4, Weight: 30}, {Lower: 2, Upper: 3, Weight: 50},
+		{Lower: 2.5, Upper: 2.5, Weight: 3}, {Lower: 6, Upper: 9, Weight: 10},
+		{Lower: 0.5, Upper: 1.5, Weight: 7},
+	}
 	var values, weights []float64
 	for _, row := range rows {
 		for i := range 5000 {
-			values, weights = append(values, row.Lower+(row.Upper-row.Lower)*(float64(i)+0.5)/5000), append(weights, row.Weight/5000)
+			values = append(values, row.Lower+(row.Upper-row.Lower)*(float64(i)+0.5)/5000)
+			weights = append(weights, row.Weight/5000)
 		}
 	}
 	options := withW2(named(t, "gamma", 1))
-	testkit.Near(t, "W2", fittedData(t, get(empirical.FromIntervals(rows))(t), options).W2, fittedData(t, get(empirical.FromWeighted(values, weights))(t), options).W2, 1e-6)
+	ofIntervals := fittedData(t, get(empirical.FromIntervals(rows))(t), options)
+	ofValues := fittedData(t, get(empirical.FromWeighted(values, weights))(t), options)
+	testkit.Near(t, "W2", ofIntervals.W2, ofValues.W2, 1e-6)
 }
 
 func TestW2OnTruncatedData(t *testing.T) {
 	truth, options := get(dist.Parse("gamma(3,2)"))(t), withW2(named(t, "gamma", 1))
-	data := get(empirical.FromIntervals(truncatedTo(0.3, 0.95)(t, truth, draw(t, "gamma(3,2)", 50_000, 1), &options)))(t)
+	rows := truncatedTo(0.3, 0.95)(t, truth, draw(t, "gamma(3,2)", 50_000, 1), &options)
+	data := get(empirical.FromIntervals(rows))(t)
 	got := fittedData(t, data, options)
 	testkit.Near(t, "shape", got.Parameters[0].Value, 3, 0.1)
 	if got.Status != fit.Converged || got.W2 > 0.01 || got.Statistics[0].Value > 0.01 {
@@ -244,7 +262,8 @@ func TestResolutionRemediesZerosAndTies(t *testing.T) {
 	options := named(t, "weibull", 1)
 	options.Resolution = 0.5
 	got := fitted(t, values, options)
-	want := get(empirical.FromIntervals(each(values, func(x float64) (float64, float64) { return x - 0.25, x + 0.25 })))(t)
+	rounded := each(values, func(x float64) (float64, float64) { return x - 0.25, x + 0.25 })
+	want := get(empirical.FromIntervals(rounded))(t)
 	testkit.Near(t, "log-likelihood", got.LogLik, dataLogLik(got.Model, want), 1e-11)
 	testkit.Near(t, "shape", got.Parameters[0].Value, 0.8, 0.04)
 	if len(got.Warnings) > 0 || got.Statistics[0].Test != fit.G2 {
@@ -273,7 +292,8 @@ func TestFitsThatRunAwayAreFlagged(t *testing.T) {
 	}
 	check := func(got *fit.Result) {
 		t.Helper()
-		if got.Status != fit.Boundary || got.Parameters[0].Uncertainty != nil || !strings.Contains(got.Warnings[0], "do not determine") {
+		if got.Status != fit.Boundary || got.Parameters[0].Uncertainty != nil ||
+			!strings.Contains(got.Warnings[0], "do not determine") {
 			t.Errorf("%v is %s: %v", got.Model, got.Status, got.Warnings)
 		}
 	}
@@ -282,10 +302,12 @@ func TestFitsThatRunAwayAreFlagged(t *testing.T) {
 		options.Truncate = &dist.Interval{Low: 1, High: inf}
 		got := fitted(t, pareto, options)
 		check(got)
-		testkit.Near(t, name+" log-likelihood", got.LogLik, recordedLogLik(got.Model, get(empirical.FromValues(pareto))(t), options), 1e-6)
+		want := recordedLogLik(got.Model, get(empirical.FromValues(pareto))(t), options)
+		testkit.Near(t, name+" log-likelihood", got.LogLik, want, 1e-6)
 	}
 	// The second component may lie anywhere in the open bucket.
-	check(fittedData(t, histogram(t, []float64{-inf, -2, -1, 0, 1, 2, 3, 6, 20, inf}, 228, 1359, 3413, 3413, 1359, 214, 13, 0, 900), named(t, "normal", 2)))
+	edges := []float64{-inf, -2, -1, 0, 1, 2, 3, 6, 20, inf}
+	check(fittedData(t, histogram(t, edges, 228, 1359, 3413, 3413, 1359, 214, 13, 0, 900), named(t, "normal", 2)))
 }
 
 func TestRefusalsOfRecords(t *testing.T) {
@@ -295,14 +317,24 @@ func TestRefusalsOfRecords(t *testing.T) {
 		data    *empirical.Data
 		options fit.Options
 	}{
-		"has 5 free parameters, and needs at least 6 occupied": {histogram(t, edges, 5, 9, 20, 9, 3), named(t, "lognormal", 2)},
-		"needs at least 3 occupied buckets":                    {histogram(t, edges, 0, 9, 20, 0, 0), named(t, "normal", 1)},
-		"could lie between 8 and +Inf":                         {histogram(t, edges, 0, 0, 0, 0, 50), fit.Options{}},
-		"open end":                                             {histogram(t, edges, 5, 9, 20, 9, 3), withW2(fit.Options{})},
-		"14 values are outside the range of truncation":        {histogram(t, edges, 5, 9, 20, 9, 3), truncated},
-		"5 values are negative":                                {histogram(t, []float64{-1, 0, 1, 2, 3}, 5, 9, 20, 9), named(t, "gamma", 1)},
-		"open at both ends":                                    {histogram(t, []float64{-inf, inf}, 5), fit.Options{}},
-		"cannot hold a resolution":                             {get(empirical.FromValues([]float64{1e9, 2e9, 4e9}))(t), fit.Options{Resolution: 1e-12}},
+		"has 5 free parameters, and needs at least 6 occupied": {
+			histogram(t, edges, 5, 9, 20, 9, 3), named(t, "lognormal", 2),
+		},
+		"needs at least 3 occupied buckets": {
+			histogram(t, edges, 0, 9, 20, 0, 0), named(t, "normal", 1),
+		},
+		"could lie between 8 and +Inf": {histogram(t, edges, 0, 0, 0, 0, 50), fit.Options{}},
+		"open end": {
+			histogram(t, edges, 5, 9, 20, 9, 3), withW2(fit.Options{}),
+		},
+		"14 values are outside the range of truncation": {histogram(t, edges, 5, 9, 20, 9, 3), truncated},
+		"5 values are negative": {
+			histogram(t, []float64{-1, 0, 1, 2, 3}, 5, 9, 20, 9), named(t, "gamma", 1),
+		},
+		"open at both ends": {histogram(t, []float64{-inf, inf}, 5), fit.Options{}},
+		"cannot hold a resolution": {
+			get(empirical.FromValues([]float64{1e9, 2e9, 4e9}))(t), fit.Options{Resolution: 1e-12},
+		},
 	} {
 		if _, err := fit.Data(t.Context(), c.data, c.options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -55,7 +55,8 @@ func TestLikelihoodFitsOfSciPyAndR(t *testing.T) {
 func TestW2FitsOfSciPy(t *testing.T) {
 	for _, row := range readJSON[referenceFit](t, testkit.Path("reference", "w2-fits.json")) {
 		t.Run(row.String(), func(t *testing.T) {
-			values, options := readColumn(t, testkit.Path("data", row.File), row.Column), named(t, row.Family, row.Components)
+			values := readColumn(t, testkit.Path("data", row.File), row.Column)
+			options := named(t, row.Family, row.Components)
 			got := fitted(t, values, withW2(options))
 			testkit.Near(t, "W2", got.W2, row.W2, 1e-7)
 			testkit.Near(t, "W2 at the likelihood fit", fitted(t, values, options).W2, row.W2AtMLE, 1e-6)

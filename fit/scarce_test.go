@@ -15,7 +15,9 @@ import (
 
 // The references are SciPy's Nelder-Mead on its own likelihoods.
 func TestTwoPlacesApartIdentifyTwoParameters(t *testing.T) {
-	oneFailure := get(empirical.FromIntervals([]empirical.Interval{{Lower: 30, Upper: 30, Weight: 1}, {Lower: 100, Upper: inf, Weight: 999}}))(t)
+	oneFailure := get(empirical.FromIntervals([]empirical.Interval{
+		{Lower: 30, Upper: 30, Weight: 1}, {Lower: 100, Upper: inf, Weight: 999},
+	}))(t)
 	for name, want := range map[string]float64{"weibull": -12.49394703133, "lognormal": -12.45592537384} {
 		got := fittedData(t, oneFailure, named(t, name, 1))
 		testkit.Near(t, name, got.LogLik, want, 1e-9)
@@ -23,10 +25,12 @@ func TestTwoPlacesApartIdentifyTwoParameters(t *testing.T) {
 			t.Errorf("%s: %v", name, got.Warnings)
 		}
 	}
-	if got := fittedData(t, histogram(t, []float64{1, 2, 3, 4}, 10, 0, 10), named(t, "normal", 1)); got.Status != fit.Converged {
+	gapped := histogram(t, []float64{1, 2, 3, 4}, 10, 0, 10)
+	if got := fittedData(t, gapped, named(t, "normal", 1)); got.Status != fit.Converged {
 		t.Errorf("two buckets apart: %v", got.Warnings)
 	}
-	if got := fittedData(t, histogram(t, []float64{-inf, 2, 3, inf}, 10, 0, 20), named(t, "normal", 1)); got.Status != fit.Boundary {
+	openEnded := histogram(t, []float64{-inf, 2, 3, inf}, 10, 0, 20)
+	if got := fittedData(t, openEnded, named(t, "normal", 1)); got.Status != fit.Boundary {
 		t.Errorf("two open buckets give %v, which is %s", got.Model, got.Status)
 	}
 }
@@ -44,7 +48,8 @@ func expectedHistogram(t testing.TB, formula string, total float64) *empirical.D
 func TestRareSlowComponentInAHistogram(t *testing.T) {
 	for _, total := range []float64{1e6, 1e11} {
 		rare := 400 / total
-		data := expectedHistogram(t, fmt.Sprintf("%.12f*lognormal(-3.9,0.6)+%.12f*lognormal(0,0.8)", 1-rare, rare), total)
+		formula := fmt.Sprintf("%.12f*lognormal(-3.9,0.6)+%.12f*lognormal(0,0.8)", 1-rare, rare)
+		data := expectedHistogram(t, formula, total)
 		got := fittedData(t, data, named(t, "lognormal", fit.Auto))
 		if len(got.Parameters) != 6 || got.Status != fit.Converged {
 			t.Fatalf("among %g: %v is %s", total, got.Model, got.Status)
@@ -86,7 +91,9 @@ func TestFixedValuesThatEndTheSupport(t *testing.T) {
 	options.Fixed["xi"] = -1.5
 	heavy := withW2(named(t, "student_t", 1))
 	heavy.Fixed = map[string]float64{"nu": 1}
-	for want, options := range map[string]fit.Options{"no maximum-likelihood estimate": options, "infinite variance": heavy} {
+	for want, options := range map[string]fit.Options{
+		"no maximum-likelihood estimate": options, "infinite variance": heavy,
+	} {
 		if _, err := fit.Values(t.Context(), values, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -132,7 +139,8 @@ func TestAnUnboundedQuantileHasAnInfiniteEnd(t *testing.T) {
 		values[i] = 1 + (float64(i)+0.5)/200
 	}
 	options := named(t, "gamma", 1)
-	options.Truncate, options.Quantiles, options.Fixed = &dist.Interval{Low: 1, High: 2}, []float64{0.99}, map[string]float64{"shape": 1.3}
+	options.Truncate, options.Quantiles = &dist.Interval{Low: 1, High: 2}, []float64{0.99}
+	options.Fixed = map[string]float64{"shape": 1.3}
 	if u := fitted(t, values, options).Quantiles[0].Uncertainty; u == nil || u.High != inf {
 		t.Errorf("got %v", u)
 	}

@@ -94,7 +94,8 @@ func TestSpikesNeverWin(t *testing.T) {
 					t.Errorf("%+v: %v has a spike", c, got.Model)
 				}
 			}
-			if want := fmt.Sprint(c.tied, " rows share the value 25.5"); !strings.Contains(fmt.Sprint(got.Warnings), want) {
+			want := fmt.Sprint(c.tied, " rows share the value 25.5")
+			if !strings.Contains(fmt.Sprint(got.Warnings), want) {
 				t.Errorf("%+v: %q do not say %q", c, got.Warnings, want)
 			}
 		}
@@ -173,7 +174,8 @@ func TestComponentsThatGainNothingAreFlagged(t *testing.T) {
 	values := draw(t, "gamma(5,1)", 200, 5)
 	got := fitted(t, values, named(t, "exponential", 2))
 	testkit.Near(t, "log-likelihood", got.LogLik, fitted(t, values, named(t, "exponential", 1)).LogLik, 1e-12)
-	if len(got.Model.Components()) != 2 || got.Status != fit.Boundary || !strings.Contains(got.Warnings[0], "only 1 of the 2") {
+	if len(got.Model.Components()) != 2 || got.Status != fit.Boundary ||
+		!strings.Contains(got.Warnings[0], "only 1 of the 2") {
 		t.Errorf("%v is %s with %q", got.Model, got.Status, got.Warnings)
 	}
 }

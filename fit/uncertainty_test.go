@@ -67,7 +67,8 @@ func TestNoErrorsWhereTheTheoryFails(t *testing.T) {
 	if got.Parameters[0].Uncertainty != nil || !strings.Contains(fmt.Sprint(got.Warnings), "-0.5") {
 		t.Error(got.Parameters[0].Uncertainty, got.Warnings)
 	}
-	if u := fitted(t, draw(t, "normal(0,1)", 100, 1), withW2(named(t, "normal", 1))).Parameters[0].Uncertainty; u != nil {
+	byW2 := fitted(t, draw(t, "normal(0,1)", 100, 1), withW2(named(t, "normal", 1)))
+	if u := byW2.Parameters[0].Uncertainty; u != nil {
 		t.Error("a W2 fit has errors without a bootstrap:", u)
 	}
 }
@@ -97,7 +98,8 @@ func TestPValuesAgreeWithTheory(t *testing.T) {
 	if a < 0.2 || a > 0.34 || math.Abs(ad.P-want) > 0.04 {
 		t.Errorf("AD = %g has p = %g, want %g", a, ad.P, want)
 	}
-	g2 := fittedData(t, histogram(t, []float64{-inf, -1, 0, 0.5, 1, inf}, 1600, 3350, 1980, 1460, 1610), options).Statistics[0]
+	buckets := histogram(t, []float64{-inf, -1, 0, 0.5, 1, inf}, 1600, 3350, 1980, 1460, 1610)
+	g2 := fittedData(t, buckets, options).Statistics[0]
 	if want := math.Exp(-g2.Value / 2); g2.DF != 2 || math.Abs(g2.P-want) > 0.03 {
 		t.Errorf("%+v, want p = %g", g2, want)
 	}
@@ -125,7 +127,10 @@ func TestFixedParametersGiveTheSmallerFamily(t *testing.T) {
 		for _, c := range []struct {
 			family, name, same string
 			value              float64
-		}{{"gamma", "shape", "exponential", 1}, {"weibull", "shape", "exponential", 1}, {"gpd", "xi", "exponential", 0}, {"gev", "XI", "gumbel", 0}} {
+		}{
+			{"gamma", "shape", "exponential", 1}, {"weibull", "shape", "exponential", 1},
+			{"gpd", "xi", "exponential", 0}, {"gev", "XI", "gumbel", 0},
+		} {
 			options, smaller := fixing(named(t, c.family, 1), map[string]float64{c.name: c.value}), named(t, c.same, 1)
 			options.Loss, smaller.Loss = loss, loss
 			got, want := fitted(t, values, options), fitted(t, values, smaller)

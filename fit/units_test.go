@@ -18,12 +18,14 @@ func checkEquivariance(t *testing.T, values []float64, options fit.Options, shif
 		moved[i] = shift + scale*x
 	}
 	want, got := fitted(t, values, options), fitted(t, moved, options)
-	if a, b := want.Model.Components(), got.Model.Components(); len(a) != len(b) || a[0].Family != b[0].Family || got.Status != want.Status {
+	a, b := want.Model.Components(), got.Model.Components()
+	if len(a) != len(b) || a[0].Family != b[0].Family || got.Status != want.Status {
 		t.Fatalf("%v (%s) became %v (%s) under %g + %g·x", want.Model, want.Status, got.Model, got.Status, shift, scale)
 	}
 	spread := get(want.Model.Quantile(0.9))(t) - get(want.Model.Quantile(0.1))(t)
 	for _, p := range []float64{0.01, 0.3, 0.6, 0.95} {
-		if a, b := get(want.Model.Quantile(p))(t), (get(got.Model.Quantile(p))(t)-shift)/scale; !(math.Abs(a-b) < 2e-5*spread) {
+		a, b := get(want.Model.Quantile(p))(t), (get(got.Model.Quantile(p))(t)-shift)/scale
+		if !(math.Abs(a-b) < 2e-5*spread) {
 			t.Errorf("under %g + %g·x the quantile at %g went from %.10g to %.10g", shift, scale, p, a, b)
 		}
 	}

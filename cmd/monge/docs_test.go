@@ -23,7 +23,8 @@ func TestExamplesInTheDocs(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	ran := 0
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {
-		if name := filepath.Base(page); name == "train.md" || name == "install.md" { // they need a trained network and a release
+		// These need a trained network and a release.
+		if name := filepath.Base(page); name == "train.md" || name == "install.md" {
 			continue
 		}
 		text, err := os.ReadFile(page)
@@ -35,7 +36,8 @@ func TestExamplesInTheDocs(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, match := range example.FindAllStringSubmatch(string(text), -1) {
-			shell := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(match[1], "go run ./cmd/monge", "monge", 1))
+			command := strings.Replace(match[1], "go run ./cmd/monge", "monge", 1)
+			shell := exec.CommandContext(t.Context(), "sh", "-c", command)
 			shell.Dir = folder
 			printed, err := shell.Output()
 			if ran++; err != nil || !shows(lines(match[2]), lines(string(printed))) {

@@ -21,7 +21,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// writeStripes makes a class folder of noisy 6×6 pictures, with a bright row for "across" and a bright column otherwise.
+// writeStripes makes a class folder of noisy 6×6 pictures, with a bright row for "across"
+// and a bright column otherwise.
 func writeStripes(dir string, count int) error {
 	err, random := os.MkdirAll(dir, 0o777), rand.New(rand.NewPCG(uint64(count), 1))
 	for n := range count {
@@ -36,7 +37,8 @@ func writeStripes(dir string, count int) error {
 			}
 		}
 		var file bytes.Buffer
-		err = errors.Join(err, png.Encode(&file, picture), os.WriteFile(filepath.Join(dir, fmt.Sprintf("%02d.png", n)), file.Bytes(), 0o666))
+		path := filepath.Join(dir, fmt.Sprintf("%02d.png", n))
+		err = errors.Join(err, png.Encode(&file, picture), os.WriteFile(path, file.Bytes(), 0o666))
 	}
 	return err
 }
@@ -61,7 +63,8 @@ func TestTrainScripts(t *testing.T) {
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BELL", "\a")
-			return errors.Join(writeStripes(filepath.Join(env.WorkDir, "data", "across"), 20), writeStripes(filepath.Join(env.WorkDir, "data", "down"), 20))
+			return errors.Join(writeStripes(filepath.Join(env.WorkDir, "data", "across"), 20),
+				writeStripes(filepath.Join(env.WorkDir, "data", "down"), 20))
 		},
 	})
 }
@@ -77,8 +80,12 @@ func tensors(t *testing.T, path string) []byte {
 func TestResumeAfterKill(t *testing.T) {
 	dir := t.TempDir()
 	data, broken, whole := filepath.Join(dir, "data"), filepath.Join(dir, "broken"), filepath.Join(dir, "whole")
-	check(t, errors.Join(writeStripes(filepath.Join(data, "across"), 20), writeStripes(filepath.Join(data, "down"), 20)))
-	settings := []string{"train", data, "--json", "--proximal", "order2", "--layers", "conv4,pool,dense8", "--batch", "8", "--seed", "7"}
+	check(t, errors.Join(writeStripes(filepath.Join(data, "across"), 20),
+		writeStripes(filepath.Join(data, "down"), 20)))
+	settings := []string{
+		"train", data, "--json",
+		"--proximal", "order2", "--layers", "conv4,pool,dense8", "--batch", "8", "--seed", "7",
+	}
 
 	p := start(t, append(settings, "--out", broken, "--epochs", "1e6")...)
 	lines, printed := bufio.NewScanner(p.stdout), 0
@@ -93,7 +100,8 @@ func TestResumeAfterKill(t *testing.T) {
 
 	// The kill may have come between saving an epoch and printing it.
 	epochs := strconv.Itoa(printed + 3)
-	resumed, err := exec.Command("monge", "train", data, "--json", "--resume", broken, "--epochs", epochs, "--threads", "1").Output()
+	resume := exec.Command("monge", "train", data, "--json", "--resume", broken, "--epochs", epochs, "--threads", "1")
+	resumed, err := resume.Output()
 	check(t, err)
 	unbroken, err := exec.Command("monge", append(settings, "--out", whole, "--epochs", epochs)...).Output()
 	check(t, err)
@@ -101,7 +109,8 @@ func TestResumeAfterKill(t *testing.T) {
 		t.Error("the resumed run has other weights or momentum than the unbroken one")
 	}
 	seconds := regexp.MustCompile(`"train_seconds":[^}]*`)
-	if resumed, unbroken = seconds.ReplaceAll(resumed, nil), seconds.ReplaceAll(unbroken, nil); len(resumed) == 0 || !bytes.HasSuffix(unbroken, resumed) {
+	resumed, unbroken = seconds.ReplaceAll(resumed, nil), seconds.ReplaceAll(unbroken, nil)
+	if len(resumed) == 0 || !bytes.HasSuffix(unbroken, resumed) {
 		t.Errorf("the resumed run printed\n%s\nand the unbroken one\n%s", resumed, unbroken)
 	}
 }

@@ -59,7 +59,9 @@ func CheckFamily(f dist.Family, members ...[]float64) error {
 		models = append(models, []dist.Component{{Family: f, Weight: 1, Params: params}})
 	}
 	if len(members) > 1 {
-		models = append(models, []dist.Component{{Family: f, Weight: 0.3, Params: members[0]}, {Family: f, Weight: 0.7, Params: members[1]}})
+		models = append(models, []dist.Component{
+			{Family: f, Weight: 0.3, Params: members[0]}, {Family: f, Weight: 0.7, Params: members[1]},
+		})
 	}
 	var failures []error
 	for _, components := range models {
@@ -121,7 +123,8 @@ func checkEnds(m dist.Model) error {
 	inf := math.Inf(1)
 	for x, want := range map[float64]float64{-inf: 0, low - blur(low): 0, high + blur(high): 1, inf: 1} {
 		if m.CDF(x) != want || m.Survival(x) != 1-want || m.PDF(x) != 0 {
-			return fmt.Errorf("outside the support, at %g: CDF %g, survival %g, density %g", x, m.CDF(x), m.Survival(x), m.PDF(x))
+			return fmt.Errorf("outside the support, at %g: CDF %g, survival %g, density %g",
+				x, m.CDF(x), m.Survival(x), m.PDF(x))
 		}
 	}
 	return nil
@@ -130,7 +133,9 @@ func checkEnds(m dist.Model) error {
 // checkAnywhere wants ordered, complementary tails and no NaN, at any number.
 func checkAnywhere(m dist.Model) error {
 	xs := []float64{math.Inf(-1), math.Inf(1)}
-	for _, x := range []float64{0, 5e-324, 1e-310, 1e-300, 1e-160, 1e-20, 0.5, 1 - 0x1p-53, 1, 2, 800, 1e20, 1e160, 1e300, math.MaxFloat64} {
+	for _, x := range []float64{
+		0, 5e-324, 1e-310, 1e-300, 1e-160, 1e-20, 0.5, 1 - 0x1p-53, 1, 2, 800, 1e20, 1e160, 1e300, math.MaxFloat64,
+	} {
 		xs = append(xs, x, -x)
 	}
 	for _, at := range probes(m) {
@@ -145,7 +150,8 @@ func checkAnywhere(m dist.Model) error {
 		case !(below >= 0 && above >= 0 && math.Abs(below+above-1) < 1e-15) || math.IsNaN(m.LogPDF(x)):
 			return fmt.Errorf("at %g: CDF %g, survival %g, log-density %g", x, below, above, m.LogPDF(x))
 		case below < lastBelow*slack || above*slack > lastAbove:
-			return fmt.Errorf("the CDF falls at %g: from %g to %g, survival from %g to %g", x, lastBelow, below, lastAbove, above)
+			return fmt.Errorf("the CDF falls at %g: from %g to %g, survival from %g to %g",
+				x, lastBelow, below, lastAbove, above)
 		}
 		lastBelow, lastAbove = below, above
 	}

@@ -49,7 +49,9 @@ func (d faulty) Quantile(p float64, upper bool) float64 {
 }
 
 func TestEachCheckFindsItsFault(t *testing.T) {
-	for _, fault := range []string{"", "ends", "anywhere", "quantile", "density", "score", "CDF gradient", "quantile gradient", "sample"} {
+	for _, fault := range []string{
+		"", "ends", "anywhere", "quantile", "density", "score", "CDF gradient", "quantile gradient", "sample",
+	} {
 		f := *family.Normal
 		f.New = func(params []float64) family.Dist { return faulty{family.Normal.New(params), fault} }
 		if fault == "sample" {

@@ -79,7 +79,8 @@ func checkDensity(m dist.Model) error {
 	var v verdict
 	for _, s := range sites(m) {
 		tail, _ := sides(m, s.upper)
-		want, doubt := slope(func(x float64) float64 { return math.Log(tail(x)) }, s.x, min(s.width, math.Abs(s.x))/4, s.noise)
+		logTail := func(x float64) float64 { return math.Log(tail(x)) }
+		want, doubt := slope(logTail, s.x, min(s.width, math.Abs(s.x))/4, s.noise)
 		v.compare("density over tail", s, sign(s.upper)/s.width, want, doubt)
 	}
 	return v.result()

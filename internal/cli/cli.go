@@ -105,7 +105,8 @@ func oneArgument(wanted string) cobra.PositionalArgs {
 		case len(args) == 0:
 			return fmt.Errorf("%s needs %s", cmd.Name(), wanted)
 		case len(args) > 1:
-			return fmt.Errorf("unexpected argument %.40q; put quotes around text with spaces, and only commas between the items of a list", args[1])
+			return fmt.Errorf("unexpected argument %.40q; "+
+				"put quotes around text with spaces, and only commas between the items of a list", args[1])
 		}
 		return nil
 	}
@@ -150,7 +151,11 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.Uint64Var(&a.seed, "seed", 1, "seed `N` of the random numbers")
 	flags.Var(countFlag(&a.threads, 0), "threads", "use at most `N` cores; results do not depend on it (default all)")
-	root.AddCommand(a.fitCommand(), a.summarizeCommand(), a.evalCommand(), a.sampleCommand(), a.exportCommand(), a.geodesicCommand(), a.metricCommand(), a.distanceCommand(), a.interactCommand(), a.trainCommand(), a.predictCommand())
+	root.AddCommand(
+		a.fitCommand(), a.summarizeCommand(), a.evalCommand(), a.sampleCommand(), a.exportCommand(),
+		a.geodesicCommand(), a.metricCommand(), a.distanceCommand(),
+		a.interactCommand(), a.trainCommand(), a.predictCommand(),
+	)
 	addCompletion(root)
 	return root
 }

@@ -22,7 +22,8 @@ func addCompletion(root *cobra.Command) {
 			}
 		}
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			_ = cmd.RegisterFlagCompletionFunc(flag.Name, valueCompletion(flag)) // fails only for a flag that has its own
+			// This fails only for a flag that has its own.
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, valueCompletion(flag))
 		})
 	}
 }

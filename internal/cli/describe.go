@@ -16,7 +16,9 @@ const shownCandidates = 10
 // describeFit is a fit as people read it.
 func describeFit(r *fit.Result) string {
 	components := readableComponents(r.Model)
-	summary := [][]string{{"model", formula(components)}, {"log-likelihood", formatScore(r.LogLik)}, {"BIC", formatScore(r.BIC)}}
+	summary := [][]string{
+		{"model", formula(components)}, {"log-likelihood", formatScore(r.LogLik)}, {"BIC", formatScore(r.BIC)},
+	}
 	if !math.IsInf(r.W2, 0) {
 		summary = append(summary, []string{"W2", fmt.Sprintf("%.4g", r.W2)})
 	}
@@ -25,7 +27,10 @@ func describeFit(r *fit.Result) string {
 			summary = append(summary, describeStatistic(s))
 		}
 	}
-	paragraphs := []string{fmt.Sprintf("%s, %s\n", modelTitle(r), describeStatus(r.Status)), estimateTables(r, components), formatTable(summary)}
+	paragraphs := []string{
+		fmt.Sprintf("%s, %s\n", modelTitle(r), describeStatus(r.Status)),
+		estimateTables(r, components), formatTable(summary),
+	}
 	if len(r.Candidates) > 1 {
 		paragraphs = append(paragraphs, ranking(r.Candidates))
 	}

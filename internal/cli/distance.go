@@ -68,13 +68,16 @@ func (a *app) distanceCommand() *cobra.Command {
 func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags) error {
 	var ends [2]geometry.Distribution
 	for i, argument := range arguments {
-		options := table.Options{Column: f.column.of(i), Weights: f.weights.of(i), Sheet: f.sheet.of(i), Decimal: f.decimal}
+		options := table.Options{
+			Column: f.column.of(i), Weights: f.weights.of(i), Sheet: f.sheet.of(i), Decimal: f.decimal,
+		}
 		var err error
 		if ends[i], err = a.loadDistribution(ctx, argument, options); err != nil {
 			return err
 		}
 		if _, isModel := ends[i].(dist.Model); isModel && f.column.sides[i]+f.weights.sides[i]+f.sheet.sides[i] != "" {
-			return fmt.Errorf("%c is a model, which has no columns; leave out --column-%[2]c, --weights-%[2]c and --sheet-%[2]c", 'A'+i, 'a'+i)
+			return fmt.Errorf("%c is a model, which has no columns; "+
+				"leave out --column-%[2]c, --weights-%[2]c and --sheet-%[2]c", 'A'+i, 'a'+i)
 		}
 	}
 	var result struct {
@@ -100,7 +103,9 @@ func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags)
 }
 
 // loadDistribution reads an argument that is a MODEL or a data file.
-func (a *app) loadDistribution(ctx context.Context, argument string, options table.Options) (geometry.Distribution, error) {
+func (a *app) loadDistribution(
+	ctx context.Context, argument string, options table.Options,
+) (geometry.Distribution, error) {
 	file := os.Stdin
 	if argument != "-" {
 		var err error
@@ -126,7 +131,8 @@ func (a *app) loadDistribution(ctx context.Context, argument string, options tab
 		notify("warning", in.source+": "+warning)
 	}
 	if len(in.members) > 1 {
-		return nil, fmt.Errorf("%s has %d histograms; fit each with 'monge fit', and pass one of the models", in.source, len(in.members))
+		return nil, fmt.Errorf("%s has %d histograms; fit each with 'monge fit', and pass one of the models",
+			in.source, len(in.members))
 	}
 	return in.members[0].Data, nil
 }

@@ -30,19 +30,24 @@ func (a *app) evalCommand() *cobra.Command {
 	queries := []*query{
 		{name: "quantile", usage: "quantiles at this `LIST` of probabilities", evaluate: dist.Model.Quantile},
 		{name: "cdf", usage: "probability of at most each value in `LIST`", evaluate: infallible(dist.Model.CDF)},
-		{name: "sf", usage: "probability of more than each value in `LIST`; accurate when tiny", evaluate: infallible(dist.Model.Survival)},
+		{
+			name: "sf", usage: "probability of more than each value in `LIST`; accurate when tiny",
+			evaluate: infallible(dist.Model.Survival),
+		},
 		{name: "pdf", usage: "density at each value in `LIST`", evaluate: infallible(dist.Model.PDF)},
 	}
 	cmd := &cobra.Command{
 		Use:   "eval MODEL",
 		Short: "Print a model's quantiles, probabilities and densities",
-		Long:  "Print a model's quantiles, probabilities and densities.\n\n" + modelHelp + "\nA LIST is numbers with commas between them. Flags may be repeated.",
+		Long: "Print a model's quantiles, probabilities and densities.\n\n" + modelHelp +
+			"\nA LIST is numbers with commas between them. Flags may be repeated.",
 		Example: `  monge eval model.json --quantile 0.5,0.9,0.99
   monge eval 'gev(mu=3.87,scale=0.198,xi=-0.05)' --sf 4.5,5 --json`,
 		Args: oneArgument(wantedModel),
 		PreRunE: func(*cobra.Command, []string) error {
 			if queries = slices.DeleteFunc(queries, func(q *query) bool { return q.points == nil }); len(queries) == 0 {
-				return errors.New("say what to evaluate with --quantile, --cdf, --sf or --pdf, as in --quantile 0.5,0.99")
+				return errors.New("say what to evaluate with --quantile, --cdf, --sf or --pdf, " +
+					"as in --quantile 0.5,0.99")
 			}
 			return nil
 		},

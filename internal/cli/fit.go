@@ -65,7 +65,9 @@ func (a *app) fit(ctx context.Context, path string, f fitFlags) error {
 	if f.report != "" && len(f.options.Quantiles)+len(f.options.ReturnPeriods) == 0 {
 		f.options.Quantiles = []float64{0.5, 0.9, 0.99, 0.999}
 	}
-	about := report.About{Source: displayName(filepath.Base(path)), Variable: in.column, Group: strings.Join(in.by, ", ")}
+	about := report.About{
+		Source: displayName(filepath.Base(path)), Variable: in.column, Group: strings.Join(in.by, ", "),
+	}
 	if len(in.by) > 0 {
 		return a.fitGroups(ctx, in, about, f)
 	}

@@ -26,18 +26,26 @@ type fitFlags struct {
 func (f *fitFlags) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	f.input.register(flags)
-	flags.Var(parsedFlag(f.setTruncate), "truncate", "values were recorded only within `LOW,HIGH`; an end may be inf or left out")
+	flags.Var(parsedFlag(f.setTruncate), "truncate",
+		"values were recorded only within `LOW,HIGH`; an end may be inf or left out")
 	flags.Var(parsedFlag(f.setResolution), "resolution", "values were rounded to this `STEP`")
 	flags.Var(listFlag(f.addFamily), "family", "comma-separated `NAMES` of the families to try, or auto (default auto)")
-	flags.Var(parsedFlag(f.setComponents), "components", "`K` components, or auto (default 1 for named families, else auto)")
+	flags.Var(parsedFlag(f.setComponents), "components",
+		"`K` components, or auto (default 1 for named families, else auto)")
 	flags.Var(listFlag(f.addFixed), "fix", "hold a parameter at a value: `NAME=VALUE`, such as xi=0 or mu2=80")
 	flags.Var(lowerCaseFlag(&f.options.Loss), "loss", "`LOSS` to minimise: likelihood or w2 (default likelihood)")
-	flags.Var(numbersFlag(&f.options.Quantiles), "quantile", "quantiles with 95% intervals at this `LIST` of probabilities")
-	flags.Var(numbersFlag(&f.options.ReturnPeriods), "return-period", "the levels exceeded once in each of this `LIST` of numbers of observations")
-	flags.Var(countFlag(&f.options.Bootstrap, 0), "bootstrap", "take intervals and p-values from `N` refits each; 1000 is usual")
-	flags.Var(lowerCaseFlag(&f.options.Method), "method", "`METHOD` of descent: gradient, diagonal, wasserstein, modified, fisher or proximal (default the loss's own)")
+	flags.Var(numbersFlag(&f.options.Quantiles), "quantile",
+		"quantiles with 95% intervals at this `LIST` of probabilities")
+	flags.Var(numbersFlag(&f.options.ReturnPeriods), "return-period",
+		"the levels exceeded once in each of this `LIST` of numbers of observations")
+	flags.Var(countFlag(&f.options.Bootstrap, 0), "bootstrap",
+		"take intervals and p-values from `N` refits each; 1000 is usual")
+	flags.Var(lowerCaseFlag(&f.options.Method), "method",
+		"`METHOD` of descent: gradient, diagonal, wasserstein, modified, fisher or proximal "+
+			"(default the loss's own)")
 	flags.StringVar(&f.start, "start", "", "run from this `MODEL`, with no search")
-	flags.Var(countFlag(&f.options.MaxIterations, 1), "max-iterations", "take at most `N` steps from any start (default 1000)")
+	flags.Var(countFlag(&f.options.MaxIterations, 1), "max-iterations",
+		"take at most `N` steps from any start (default 1000)")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV, a row for each group")
 	flags.Var(outputFlag(&f.out), "out", "save the fit as JSON in `FILE`, for eval, sample and export")
 	flags.Var(plotFlag(&f.plot), "plot", "draw the fit in `FILE`: .svg, .png or .pdf")
@@ -137,4 +145,5 @@ func (f *fitFlags) check(path string, json bool) error {
 	return options.Check()
 }
 
-var errOneFitOnly = errors.New("--plot and --trace show one fit, and there are groups; use --report, or give one group's rows")
+var errOneFitOnly = errors.New("--plot and --trace show one fit, and there are groups; " +
+	"use --report, or give one group's rows")

@@ -51,7 +51,8 @@ func (a *app) fitGroups(ctx context.Context, in groups, about report.About, f fi
 	}
 	for done := 0; done < len(in.members); done += groupsAtATime {
 		a.spinner.start(fmt.Sprintf("fitting group %d of %d", done+1, len(in.members)))
-		fitted := parallel.Map(in.members[done:min(done+groupsAtATime, len(in.members))], func(m table.Group) fittedGroup { return g.fitGroup(ctx, m) })
+		batch := in.members[done:min(done+groupsAtATime, len(in.members))]
+		fitted := parallel.Map(batch, func(m table.Group) fittedGroup { return g.fitGroup(ctx, m) })
 		if a.spinner.stop(); ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -106,7 +107,9 @@ func (g *groupFitter) take(fitted []fittedGroup) (printed []byte) {
 			g.saved = append(g.saved, one.json...)
 		}
 		if g.report != "" {
-			g.reported = append(g.reported, report.Group{Name: g.name(one.Key), Data: one.Data, Result: one.result, Err: one.Err})
+			g.reported = append(g.reported, report.Group{
+				Name: g.name(one.Key), Data: one.Data, Result: one.result, Err: one.Err,
+			})
 		}
 		if rows = append(rows, one.cells); g.json {
 			printed = append(printed, one.json...)
@@ -141,7 +144,8 @@ func (g *groupFitter) finish(about report.About) error {
 		err = fmt.Errorf("%s: no group could be fitted; each one's error says why", g.in.source)
 	} else {
 		if g.failed > 0 {
-			notify("warning", fmt.Sprintf("%d of %d groups could not be fitted; each one's error says why", g.failed, all))
+			notify("warning", fmt.Sprintf("%d of %d groups could not be fitted; each one's error says why",
+				g.failed, all))
 		}
 		err = errors.Join(
 			g.writeIfNamed(g.out, func() ([]byte, error) { return g.saved, nil }),

@@ -122,7 +122,10 @@ func (s sheet) row(g fittedGroup) []string {
 	text("status", string(r.Status))
 	text("model", r.Model.String())
 	text("warnings", strings.Join(r.Warnings, " | "))
-	for name, x := range map[string]float64{"n": r.N, "components": float64(len(components)), "loglik": r.LogLik, "aic": r.AIC, "bic": r.BIC, "w2": r.W2} {
+	for name, x := range map[string]float64{
+		"n": r.N, "components": float64(len(components)),
+		"loglik": r.LogLik, "aic": r.AIC, "bic": r.BIC, "w2": r.W2,
+	} {
 		number(name, x)
 	}
 	for _, p := range r.Parameters {

@@ -37,7 +37,8 @@ func (a *app) geodesicCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "geodesic A B",
 		Short: "Find the shortest path between two models within their family",
-		Long:  "Find the shortest path between two models within their family.\n\nA and B are each a MODEL.\n" + modelHelp,
+		Long: "Find the shortest path between two models within their family.\n\nA and B are each a MODEL.\n" +
+			modelHelp,
 		Example: `  monge geodesic 'gamma(2,1)' 'gamma(9,3)' --metric fisher --steps 4
   monge geodesic '0.3*normal(-3,0.5)+0.7*normal(-5,0.4)' '0.6*normal(7,0.4)+0.4*normal(5,0.3)' --plot path.png`,
 		Args: twoArguments("two models, A and B"),
@@ -46,13 +47,16 @@ func (a *app) geodesicCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.Var(parsedFlag(f.setMetric), "metric", "the `METRIC`: wasserstein or fisher (default wasserstein)")
-	flags.Var(countFlag(&f.steps, 1), "steps", "cut the path into `N` pieces of equal length; the length does not depend on it (default 10)")
-	flags.Var(plotFlag(&f.plot), "plot", "draw the path beside that in the whole density space, in `FILE`: .svg, .png or .pdf")
+	flags.Var(countFlag(&f.steps, 1), "steps",
+		"cut the path into `N` pieces of equal length; the length does not depend on it (default 10)")
+	flags.Var(plotFlag(&f.plot), "plot",
+		"draw the path beside that in the whole density space, in `FILE`: .svg, .png or .pdf")
 	return cmd
 }
 
 func (f *geodesicFlags) setMetric(name string) error {
-	if f.metric = geometry.Metric(strings.ToLower(name)); f.metric != geometry.Wasserstein && f.metric != geometry.Fisher {
+	f.metric = geometry.Metric(strings.ToLower(name))
+	if f.metric != geometry.Wasserstein && f.metric != geometry.Fisher {
 		return errors.New("use wasserstein or fisher")
 	}
 	return nil
@@ -85,7 +89,9 @@ func (a *app) geodesic(ctx context.Context, arguments []string, f geodesicFlags)
 		result.W2 = new(jsonNumber(w2))
 	}
 	if !slices.IsSorted(path.Pairing) {
-		result.Warnings = append(result.Warnings, "the path reaches B's components in another order than B lists them; the models before B keep A's order")
+		result.Warnings = append(result.Warnings,
+			"the path reaches B's components in another order than B lists them; "+
+				"the models before B keep A's order")
 	}
 	warn(result.Warnings)
 

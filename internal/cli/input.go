@@ -19,8 +19,10 @@ import (
 type inputFlags struct{ table.Options }
 
 func (f *inputFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.Column, "column", "", "the column's `NAME` or position (default the intervals in lower and upper, or the only numeric column)")
-	flags.StringVar(&f.Weights, "weights", "", "the `COLUMN` of counts or weights (default count, beside lower and upper)")
+	flags.StringVar(&f.Column, "column", "",
+		"the column's `NAME` or position (default the intervals in lower and upper, or the only numeric column)")
+	flags.StringVar(&f.Weights, "weights", "",
+		"the `COLUMN` of counts or weights (default count, beside lower and upper)")
 	flags.Var(parsedFlag(f.addBy), "by", "comma-separated `COLUMNS` or Prometheus labels whose values make the groups")
 	flags.StringVar(&f.Sheet, "sheet", "", "the Excel sheet's `NAME` or position (default the only one with numbers)")
 	flags.StringVar(&f.Metric, "metric", "", "read the histogram of this `NAME` from Prometheus text")
@@ -48,7 +50,9 @@ func (a *app) readGroups(ctx context.Context, path string, options table.Options
 }
 
 // readOpenGroups reads the file's text from opened, unless that is nil.
-func (a *app) readOpenGroups(ctx context.Context, path string, opened io.Reader, options table.Options) (groups, error) {
+func (a *app) readOpenGroups(
+	ctx context.Context, path string, opened io.Reader, options table.Options,
+) (groups, error) {
 	a.startReading(path)
 	defer a.spinner.stop()
 	name, stdin := path, io.Reader(os.Stdin)
@@ -62,7 +66,10 @@ func (a *app) readOpenGroups(ctx context.Context, path string, opened io.Reader,
 	if err != nil {
 		return groups{}, err
 	}
-	in := groups{by: contents.By, members: members, column: contents.Name, source: displayName(path), warnings: contents.Warnings}
+	in := groups{
+		by: contents.By, members: members, column: contents.Name,
+		source: displayName(path), warnings: contents.Warnings,
+	}
 	if contents.IsMetric {
 		in.source += fmt.Sprintf(", metric %.200q", in.column)
 	} else if in.column != "" {

@@ -43,15 +43,23 @@ The fit is exact up to 30 variables. Beyond that, use --pseudolikelihood.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(parsedFlag(f.addColumns), "columns", "comma-separated `NAMES` or positions of the variables (default all columns)")
+	flags.Var(parsedFlag(f.addColumns), "columns",
+		"comma-separated `NAMES` or positions of the variables (default all columns)")
 	flags.StringVar(&f.input.Weights, "weights", "", "the `COLUMN` of counts or weights (default the one named count)")
 	flags.Var(countFlag(&f.options.Order, 1), "order", "fit every term of up to `K` variables (default 2)")
-	flags.Var(parsedFlag(f.addTerms), "terms", "fit these `TERMS`, such as 'a:b,b:c:d', the terms within them, and the main effects")
-	flags.Var(lowerCaseFlag(&f.options.Coding), "coding", "`CODING` of 0 and 1: spin (-1, +1), parity (+1, -1) or binary (0, 1) (default spin)")
-	flags.Var(lowerCaseFlag(&f.options.Method), "method", "`METHOD` of descent: gradient, fisher, wasserstein, fisher-proximal or wasserstein-proximal (default fisher)")
-	flags.Var(numberFlag(&f.options.L1), "l1", "penalty `LAMBDA` for each observation, which sets weak interactions to 0")
-	flags.BoolVar(&f.options.Pseudolikelihood, "pseudolikelihood", false, "fit a pairwise model of up to 1000 variables, approximately")
-	flags.Var(countFlag(&f.options.MaxIterations, 1), "max-iterations", "take at most `N` steps (default set by the method)")
+	flags.Var(parsedFlag(f.addTerms), "terms",
+		"fit these `TERMS`, such as 'a:b,b:c:d', the terms within them, and the main effects")
+	flags.Var(lowerCaseFlag(&f.options.Coding), "coding",
+		"`CODING` of 0 and 1: spin (-1, +1), parity (+1, -1) or binary (0, 1) (default spin)")
+	flags.Var(lowerCaseFlag(&f.options.Method), "method",
+		"`METHOD` of descent: gradient, fisher, wasserstein, fisher-proximal or wasserstein-proximal "+
+			"(default fisher)")
+	flags.Var(numberFlag(&f.options.L1), "l1",
+		"penalty `LAMBDA` for each observation, which sets weak interactions to 0")
+	flags.BoolVar(&f.options.Pseudolikelihood, "pseudolikelihood", false,
+		"fit a pairwise model of up to 1000 variables, approximately")
+	flags.Var(countFlag(&f.options.MaxIterations, 1), "max-iterations",
+		"take at most `N` steps (default set by the method)")
 	flags.Var(outputFlag(&f.out), "out", "save the fit as JSON in `FILE`, for sample")
 	flags.Var(plotFlag(&f.plot), "plot", "draw the couplings in `FILE`: .svg, .png or .pdf")
 	flags.Var(decimalFlag(&f.input.Decimal), "decimal", decimalUsage)
@@ -126,7 +134,9 @@ func (a *app) interact(ctx context.Context, path string, f interactFlags) error 
 	return errors.Join(outErr, plotErr, printResult(printed))
 }
 
-func (a *app) readVariables(ctx context.Context, path string, options table.BinaryOptions) (*interact.Data, []string, error) {
+func (a *app) readVariables(
+	ctx context.Context, path string, options table.BinaryOptions,
+) (*interact.Data, []string, error) {
 	a.startReading(path)
 	defer a.spinner.stop()
 	t, err := table.ReadBinary(ctx, path, os.Stdin, options)

@@ -22,7 +22,9 @@ const (
 
 // describeInteractions is an interaction fit as people read it.
 func describeInteractions(r *interact.Result) string {
-	return strings.Join([]string{interactionTitle(r) + "\n", levelTable(r.Model.Variables()), termTable(r), interactionScores(r)}, "\n")
+	return strings.Join([]string{
+		interactionTitle(r) + "\n", levelTable(r.Model.Variables()), termTable(r), interactionScores(r),
+	}, "\n")
 }
 
 func interactionTitle(r *interact.Result) string {
@@ -30,7 +32,10 @@ func interactionTitle(r *interact.Result) string {
 	if len(r.Model.Variables()) == 1 {
 		variables = "1 variable"
 	}
-	parts := []string{variables, fmt.Sprintf("order %d", r.Model.Order()), string(r.Model.Coding()) + " coding", "n = " + numeral.Short(r.N, 12)}
+	parts := []string{
+		variables, fmt.Sprintf("order %d", r.Model.Order()), string(r.Model.Coding()) + " coding",
+		"n = " + numeral.Short(r.N, 12),
+	}
 	if r.L1 > 0 {
 		parts = append(parts, "L1 penalty "+numeral.Exact(r.L1))
 	}
@@ -79,7 +84,8 @@ func termTable(r *interact.Result) string {
 		notes = fmt.Sprintf("the penalty set %d of %d terms to 0\n", all-len(terms), all)
 	}
 	if len(terms) > maxListedTerms {
-		notes = fmt.Sprintf("these are the %d largest of %d terms; --json lists all\n", shownLargestTerms, len(terms)) + notes
+		notes = fmt.Sprintf("these are the %d largest of %d terms; --json lists all\n",
+			shownLargestTerms, len(terms)) + notes
 		terms = report.LargestTerms(terms, shownLargestTerms)
 	}
 	if !r.MLEExists {
@@ -114,12 +120,16 @@ func interactionScores(r *interact.Result) string {
 		if hasChiSquaredDeviance(r) {
 			deviance += fmt.Sprintf(", p = %.2g", mathext.GammaIncRegComp(r.DF/2, max(r.G2, 0)/2))
 		}
-		rows = [][]string{{"log-likelihood", formatScore(r.LogLik)}, {"G²", deviance}, {"AIC", formatScore(r.AIC)}, {"BIC", formatScore(r.BIC)}}
+		rows = [][]string{
+			{"log-likelihood", formatScore(r.LogLik)}, {"G²", deviance},
+			{"AIC", formatScore(r.AIC)}, {"BIC", formatScore(r.BIC)},
+		}
 	}
 	return formatTable(append(rows, []string{"iterations", fmt.Sprintf("%d (%s)", r.Iterations, r.Method)}))
 }
 
 // hasChiSquaredDeviance holds for a maximum of the likelihood with five observations a cell.
 func hasChiSquaredDeviance(r *interact.Result) bool {
-	return r.Status == interact.Converged && r.L1 == 0 && r.DF > 0 && r.G2-r.G2 == 0 && r.N >= math.Ldexp(5, len(r.Model.Variables()))
+	return r.Status == interact.Converged && r.L1 == 0 && r.DF > 0 && r.G2-r.G2 == 0 &&
+		r.N >= math.Ldexp(5, len(r.Model.Variables()))
 }

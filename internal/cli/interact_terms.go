@@ -44,7 +44,8 @@ func appendTerms(terms [][]string, list string) ([][]string, error) {
 			return nil, err
 		}
 		if len(names) > maxTermVariables {
-			return nil, fmt.Errorf("a term has %d variables, and the limit is %d; use smaller terms", len(names), maxTermVariables)
+			return nil, fmt.Errorf("a term has %d variables, and the limit is %d; use smaller terms",
+				len(names), maxTermVariables)
 		}
 		slices.Sort(names)
 		subsets := [][]string{nil}

@@ -25,7 +25,8 @@ func (a *app) metricCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "metric MODEL",
 		Short: "Print a model's Wasserstein and Fisher-Rao tensors",
-		Long:  "Print a model's Wasserstein and Fisher-Rao tensors.\nOne that does not exist is null, with the reason.\n\n" + modelHelp,
+		Long: "Print a model's Wasserstein and Fisher-Rao tensors.\n" +
+			"One that does not exist is null, with the reason.\n\n" + modelHelp,
 		Example: `  monge metric 'gamma(shape=2,rate=3)'
   monge metric model.json --json`,
 		Args: oneArgument(wantedModel),

@@ -65,10 +65,11 @@ func openModel(argument string) (modelSource, error) {
 		return modelSource{argument: argument, isFormula: true}, nil
 	}
 	if family, err := dist.Lookup(argument); err == nil {
-		return modelSource{}, fmt.Errorf("%s needs its parameters; write '%[1]s(%s=…)'", family, strings.Join(family.ParamNames(), "=…,"))
+		return modelSource{}, fmt.Errorf("%s needs its parameters; write '%[1]s(%s=…)'",
+			family, strings.Join(family.ParamNames(), "=…,"))
 	}
-	return modelSource{}, fmt.Errorf("%s: cannot open it: %w; check the path, or give a formula such as 'gamma(shape=2,rate=3)'",
-		displayName(argument), withoutPath(err))
+	return modelSource{}, fmt.Errorf("%s: cannot open it: %w; "+
+		"check the path, or give a formula such as 'gamma(shape=2,rate=3)'", displayName(argument), withoutPath(err))
 }
 
 func readModelSource(path string, file io.Reader) (modelSource, error) {
@@ -79,7 +80,8 @@ func readModelSource(path string, file io.Reader) (modelSource, error) {
 		_, err = text.ReadFrom(io.LimitReader(decoded, maxInteractionBytes-maxModelBytes))
 	}
 	if err != nil {
-		return modelSource{}, fmt.Errorf("%s: cannot read it: %w; name a file saved by 'monge fit --out'", displayName(path), withoutPath(err))
+		return modelSource{}, fmt.Errorf("%s: cannot read it: %w; name a file saved by 'monge fit --out'",
+			displayName(path), withoutPath(err))
 	}
 	return modelSource{argument: path, text: text.Bytes()}, nil
 }
@@ -97,7 +99,8 @@ func (s modelSource) distribution() (dist.Model, error) {
 
 func (s modelSource) interaction() (model interact.Model, err error) {
 	if len(s.text) > maxInteractionBytes {
-		err = fmt.Errorf("at over %d MiB, this is too large for a saved model; fit fewer variables, or shorten their names", maxInteractionBytes>>20)
+		err = fmt.Errorf("at over %d MiB, this is too large for a saved model; "+
+			"fit fewer variables, or shorten their names", maxInteractionBytes>>20)
 	} else {
 		err = decodeSaved(s.text, &model, "interact")
 	}
@@ -137,9 +140,11 @@ func decodeModel(text []byte) (dist.Model, error) {
 	const remedy = "if it is data, fit it first with 'monge fit FILE --out model.json'"
 	switch trimmed := bytes.TrimSpace(text); {
 	case isInteractionModel(text):
-		return dist.Model{}, errors.New("this is an interaction model of yes/no variables, and a distribution of numbers is needed here; 'monge sample' draws from it")
+		return dist.Model{}, errors.New("this is an interaction model of yes/no variables, " +
+			"and a distribution of numbers is needed here; 'monge sample' draws from it")
 	case len(text) > maxModelBytes:
-		return dist.Model{}, fmt.Errorf("at over %d MiB, this is too large for a saved model; %s", maxModelBytes>>20, remedy)
+		return dist.Model{}, fmt.Errorf("at over %d MiB, this is too large for a saved model; %s",
+			maxModelBytes>>20, remedy)
 	case len(trimmed) == 0:
 		return dist.Model{}, errors.New("it is empty; save a model with 'monge fit FILE --out model.json'")
 	case trimmed[0] == '{':
@@ -161,7 +166,8 @@ func decodeSaved(text []byte, model json.Unmarshaler, command string) error {
 	err := json.Unmarshal(text, model)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(bytes.TrimRight(text[:syntax.Offset], "\n"), []byte("\n"))
-		return fmt.Errorf("line %d: the JSON is damaged (%w); save the model again with 'monge %s --out'", line, err, command)
+		return fmt.Errorf("line %d: the JSON is damaged (%w); save the model again with 'monge %s --out'",
+			line, err, command)
 	}
 	return err
 }

@@ -12,13 +12,16 @@ const savedGamma = `{"format":1,"components":[{"family":"gamma","weight":1,"para
 
 func TestModelFilesOpenAsWindowsSavesThem(t *testing.T) {
 	for _, saved := range []encoding.Encoding{
-		unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		file, err := saved.NewEncoder().String(savedGamma)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if model, err := readModel("model.json", strings.NewReader(file)); err != nil || model.String() != "gamma(shape=2,rate=3)" {
+		model, err := readModel("model.json", strings.NewReader(file))
+		if err != nil || model.String() != "gamma(shape=2,rate=3)" {
 			t.Errorf("%v: got %v, %v", saved, model, err)
 		}
 	}
@@ -26,7 +29,8 @@ func TestModelFilesOpenAsWindowsSavesThem(t *testing.T) {
 
 func TestAHugeModelFileIsNotReadWhole(t *testing.T) {
 	file := strings.NewReader(strings.Repeat("1.5\n", maxModelBytes/2))
-	if _, err := readModel("data.csv", file); err == nil || !strings.Contains(err.Error(), "too large for a saved model") || file.Len() == 0 {
+	_, err := readModel("data.csv", file)
+	if err == nil || !strings.Contains(err.Error(), "too large for a saved model") || file.Len() == 0 {
 		t.Errorf("got %v, with %d bytes unread", err, file.Len())
 	}
 }

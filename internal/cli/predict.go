@@ -48,7 +48,8 @@ func readNetwork(path string) (saved *nn.Checkpoint, network *nn.Network, err er
 		file, err = os.ReadFile(path)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot read %s: %w; name a file that train --out wrote", displayName(path), withoutPath(err))
+		return nil, nil, fmt.Errorf("cannot read %s: %w; name a file that train --out wrote",
+			displayName(path), withoutPath(err))
 	}
 	if saved, err = nn.ReadCheckpoint(file); err == nil {
 		network, err = saved.Network()
@@ -71,7 +72,8 @@ func (a *app) predict(ctx context.Context, networkPath string, paths []string) e
 	classify := func(batch images.Batch) error {
 		if i := slices.IndexFunc(batch.Originals, shape.Alters); i >= 0 && !warned {
 			warned = true
-			warn([]string{fmt.Sprintf("%s is %v; it and any others are converted to the network's %v", batch.Sources[i], batch.Originals[i], shape)})
+			warn([]string{fmt.Sprintf("%s is %v; it and any others are converted to the network's %v",
+				batch.Sources[i], batch.Originals[i], shape)})
 		}
 		predictions, err := network.Predict(ctx, batch.Images)
 		if err != nil {
@@ -107,7 +109,8 @@ func predictionTable(classes []string) func(labelled) ([]byte, error) {
 	}
 	heading := fmt.Sprintf("%-*s  probability  source\n", width, "label")
 	return func(l labelled) ([]byte, error) {
-		row := fmt.Appendf([]byte(heading), "%-*s  %11.4f  %s\n", width, report.Printable(l.Label), l.Probability, displayName(l.Source))
+		row := fmt.Appendf([]byte(heading), "%-*s  %11.4f  %s\n",
+			width, report.Printable(l.Label), l.Probability, displayName(l.Source))
 		heading = ""
 		return row, nil
 	}

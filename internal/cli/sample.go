@@ -45,7 +45,9 @@ func (a *app) sample(ctx context.Context, argument string, count int) error {
 	if err != nil {
 		return err
 	}
-	layout := sampleLayout{"value", "", "\n", func(dst []byte, x float64) []byte { return numeral.AppendExact(append(dst, '\n'), x) }}
+	layout := sampleLayout{"value", "", "\n", func(dst []byte, x float64) []byte {
+		return numeral.AppendExact(append(dst, '\n'), x)
+	}}
 	if a.json {
 		layout = sampleLayout{`{"sample":[`, ",", "]}\n", appendJSONNumber}
 	}

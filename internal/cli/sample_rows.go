@@ -28,7 +28,8 @@ func newRowLayout(variables []interact.Variable, asJSON bool) rowLayout {
 		if j == len(variables)-1 {
 			end = rowEnd
 		}
-		names[j], cells[j] = name(v.Name), [2]string{rowStart + label(v.Levels[0]) + end, rowStart + label(v.Levels[1]) + end}
+		names[j] = name(v.Name)
+		cells[j] = [2]string{rowStart + label(v.Levels[0]) + end, rowStart + label(v.Levels[1]) + end}
 		rowStart = ""
 	}
 	if asJSON {
@@ -49,7 +50,8 @@ func (a *app) sampleRows(ctx context.Context, source modelSource, count int) err
 		return err
 	}
 	if !model.SamplesExactly() {
-		notify("warning", "with this many variables the draws come from a Gibbs sampler: they are approximate, and strong couplings make them depend on each other")
+		notify("warning", "with this many variables the draws come from a Gibbs sampler: "+
+			"they are approximate, and strong couplings make them depend on each other")
 	}
 	layout := newRowLayout(model.Variables(), a.json)
 	text, separator := []byte(layout.head), ""

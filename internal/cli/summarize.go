@@ -44,7 +44,8 @@ they are and equal ones add up, so summaries merge by concatenation.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.input.register(flags)
-	flags.Var(numberFlag(&f.accuracy), "accuracy", fmt.Sprintf("a value is within this `FRACTION` of its bucket's middle (default %g)", f.accuracy))
+	flags.Var(numberFlag(&f.accuracy), "accuracy",
+		fmt.Sprintf("a value is within this `FRACTION` of its bucket's middle (default %g)", f.accuracy))
 	flags.Var(outputFlag(&f.out), "out", "write the summary to `FILE`, and print nothing")
 	return cmd
 }
@@ -54,7 +55,9 @@ func (a *app) summarize(ctx context.Context, path string, summaries *sketch.Grou
 		return err
 	}
 	a.startReading(path)
-	contents, err := table.Scan(ctx, path, os.Stdin, f.input.Options, func(b *table.Batch) error { return addBatch(summaries, b) })
+	contents, err := table.Scan(ctx, path, os.Stdin, f.input.Options, func(b *table.Batch) error {
+		return addBatch(summaries, b)
+	})
 	if a.spinner.stop(); err != nil {
 		return err
 	}

@@ -13,17 +13,24 @@ import (
 )
 
 func TestKeysAndNamesSurviveConcatenatedSummaries(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"'", `"`, "=", "-", "+", "@", "#", ",", ";", "|", "\t", "\n", " ", ".", "a", "é", "1", "total", "NA"})
-	text := rapid.Map(rapid.SliceOfN(piece, 0, 4), func(pieces []string) string { return strings.TrimSpace(strings.Join(pieces, "")) })
+	piece := rapid.SampledFrom([]string{
+		"'", `"`, "=", "-", "+", "@", "#", ",", ";", "|", "\t", "\n", " ", ".", "a", "é", "1", "total", "NA",
+	})
+	text := rapid.Map(rapid.SliceOfN(piece, 0, 4), func(pieces []string) string {
+		return strings.TrimSpace(strings.Join(pieces, ""))
+	})
 	rapid.Check(t, func(rt *rapid.T) {
 		by := []string{text.Draw(rt, "name") + "x"}
 		keys := rapid.SliceOfNDistinct(text, 1, 4, rapid.ID).Draw(rt, "keys")
 		summary := summaryHeader(by)
 		for _, key := range keys {
-			summary = appendSummaryCSV(summary, by, []string{key}, []empirical.Interval{{Lower: 0.5, Upper: 1.25, Weight: 3}})
+			rows := []empirical.Interval{{Lower: 0.5, Upper: 1.25, Weight: 3}}
+			summary = appendSummaryCSV(summary, by, []string{key}, rows)
 		}
-		groups, contents, err := table.ReadGroups(t.Context(), "-", bytes.NewReader(bytes.Repeat(summary, 2)), table.Options{By: by})
-		if got := slices.Concat(contents.Keys...); err != nil || !slices.Equal(got, keys) || !slices.Equal(contents.By, by) {
+		twice := bytes.NewReader(bytes.Repeat(summary, 2))
+		groups, contents, err := table.ReadGroups(t.Context(), "-", twice, table.Options{By: by})
+		got := slices.Concat(contents.Keys...)
+		if err != nil || !slices.Equal(got, keys) || !slices.Equal(contents.By, by) {
 			rt.Fatalf("read %q under %q (%v) from\n%s", got, contents.By, err, summary)
 		}
 		for _, g := range groups {

@@ -58,7 +58,8 @@ func (a *app) train(ctx context.Context, dir string, f trainFlags) error {
 	log := trainingLog{app: a, out: f.out, plot: f.plot}
 	done := len(trainer.Checkpoint().History())
 	if done >= f.epochs {
-		notify("note", fmt.Sprintf("%s has already reached epoch %d; --epochs is the total, so raise it to train on", displayName(f.resume), done))
+		notify("note", fmt.Sprintf("%s has already reached epoch %d; --epochs is the total, so raise it to train on",
+			displayName(f.resume), done))
 		err = log.save(trainer.Checkpoint())
 	}
 	for epoch := done + 1; err == nil && epoch <= f.epochs; epoch++ {
@@ -112,7 +113,8 @@ func (a *app) readImages(ctx context.Context, dir string, options images.Options
 	if data.Train, data.Test, err = data.Train.Split(heldOutShare, seed); err != nil {
 		return data, fmt.Errorf("%s: %w", displayName(dir), err)
 	}
-	notify("note", fmt.Sprintf("%s has no test split, so validation uses %d of its %d images, held out by seed %d", displayName(dir), len(data.Test.Images), total, seed))
+	notify("note", fmt.Sprintf("%s has no test split, so validation uses %d of its %d images, "+
+		"held out by seed %d", displayName(dir), len(data.Test.Images), total, seed))
 	return data, nil
 }
 

@@ -32,7 +32,8 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 		"take `M` steps on each batch (default 1 for none, 3 for order1, 5 for order2)")
 	flags.Var(f.setting(func(o *nn.Options) parsedFlag { return numberFlag(&o.ProxStep) }), "prox-step",
 		"proximal step `H`; a smaller one holds the outputs closer (default 2 for order1, 1 for order2)")
-	flags.Var(countFlag(&f.epochs, 1), "epochs", fmt.Sprintf("train until `N` epochs are done in all (default %d)", f.epochs))
+	flags.Var(countFlag(&f.epochs, 1), "epochs",
+		fmt.Sprintf("train until `N` epochs are done in all (default %d)", f.epochs))
 	flags.Var(f.setting(func(o *nn.Options) parsedFlag { return countFlag(&o.Batch, 1) }), "batch",
 		fmt.Sprintf("`N` images in a batch (default %d)", defaults.Batch))
 	flags.Var(f.setting(func(o *nn.Options) parsedFlag { return numberFlag(&o.LearningRate) }), "lr",
@@ -40,12 +41,15 @@ func (f *trainFlags) register(cmd *cobra.Command) {
 	flags.Var(f.setting(func(o *nn.Options) parsedFlag { return numberFlag(&o.Momentum) }), "momentum",
 		fmt.Sprintf("`MOMENTUM`, from 0 to below 1 (default %g)", defaults.Momentum))
 	flags.Var(f.setting(func(o *nn.Options) parsedFlag { return numberFlag(&o.Clip) }), "clip",
-		fmt.Sprintf("guard against divergence: shorten a gradient to this `NORM` and keep the term from resonating, or 0 for neither (default %g)", defaults.Clip))
+		fmt.Sprintf("guard against divergence: shorten a gradient to this `NORM` and keep the term from resonating, "+
+			"or 0 for neither (default %g)", defaults.Clip))
 	flags.Var(f.setting(func(o *nn.Options) parsedFlag { return lowerCaseFlag(&o.Layers) }), "layers",
 		fmt.Sprintf("the hidden layers, as a `SPEC` (default %s)", defaults.Layers))
-	flags.Var(parsedFlag(f.setSize), "size", "stretch every image to this `SIZE`, such as 32 or 64x48 (default the images' own)")
+	flags.Var(parsedFlag(f.setSize), "size",
+		"stretch every image to this `SIZE`, such as 32 or 64x48 (default the images' own)")
 	flags.Var(outputFlag(&f.out), "out", "save the network in `FILE` after each epoch, for predict and --resume")
-	flags.Var(parsedFlag(f.setResume), "resume", "continue the run in `FILE` with its settings, and save there unless --out is given")
+	flags.Var(parsedFlag(f.setResume), "resume",
+		"continue the run in `FILE` with its settings, and save there unless --out is given")
 	flags.Var(plotFlag(&f.plot), "plot", "draw the learning curves in `FILE`: .svg, .png or .pdf")
 }
 

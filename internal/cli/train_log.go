@@ -67,7 +67,8 @@ func (l *trainingLog) print(r nn.Record) error {
 	if !l.printed {
 		text, l.printed = []byte("\nepoch  train loss  validation error  seconds\n"), true
 	}
-	return printResult(fmt.Appendf(text, "%5d  %10.4f  %15.2f%%  %7.1f\n", r.Epoch, r.TrainLoss, 100*r.ValidationError, r.TrainSeconds))
+	return printResult(fmt.Appendf(text, "%5d  %10.4f  %15.2f%%  %7.1f\n",
+		r.Epoch, r.TrainLoss, 100*r.ValidationError, r.TrainSeconds))
 }
 
 func (l *trainingLog) draw(run *nn.Checkpoint) error {
@@ -81,10 +82,14 @@ func (l *trainingLog) draw(run *nn.Checkpoint) error {
 	}
 	var epochs, losses, percents []float64
 	for _, r := range run.History() {
-		epochs, losses, percents = append(epochs, float64(r.Epoch)), append(losses, r.TrainLoss), append(percents, 100*r.ValidationError)
+		epochs = append(epochs, float64(r.Epoch))
+		losses, percents = append(losses, r.TrainLoss), append(percents, 100*r.ValidationError)
 	}
 	panel := func(title, unit string, values []float64) report.Panel {
-		return report.Panel{Title: title, XLabel: "epoch", YLabel: unit, Counted: true, Curves: []report.Curve{{X: epochs, Y: values}}}
+		return report.Panel{
+			Title: title, XLabel: "epoch", YLabel: unit, Counted: true,
+			Curves: []report.Curve{{X: epochs, Y: values}},
+		}
 	}
 	figure, err := report.Curves(format,
 		panel("Training loss: "+describeSteps(run.Options()), "cross-entropy", losses),
@@ -99,7 +104,8 @@ func describeSteps(o nn.Options) string {
 	if o.Proximal == nn.None {
 		return fmt.Sprintf("SGD, m = %d", o.Inner)
 	}
-	return fmt.Sprintf("%s, m = %d, h = %g", strings.Replace(string(o.Proximal), "order", "order ", 1), o.Inner, o.ProxStep)
+	order := strings.Replace(string(o.Proximal), "order", "order ", 1)
+	return fmt.Sprintf("%s, m = %d, h = %g", order, o.Inner, o.ProxStep)
 }
 
 func describeTraining(data images.Data, o nn.Options, out string) string {
@@ -108,9 +114,11 @@ func describeTraining(data images.Data, o nn.Options, out string) string {
 		saved = displayName(out)
 	}
 	return formatTable([][]string{
-		{"images", fmt.Sprintf("%d to train and %d to validate, %v, %d classes", len(data.Train.Images), len(data.Test.Images), images.Shape(data.Train.Shape), len(data.Train.Classes))},
+		{"images", fmt.Sprintf("%d to train and %d to validate, %v, %d classes",
+			len(data.Train.Images), len(data.Test.Images), images.Shape(data.Train.Shape), len(data.Train.Classes))},
 		{"layers", report.Printable(o.Layers)},
-		{"steps", fmt.Sprintf("%s, batch %d, learning rate %g, momentum %g, clip %g", describeSteps(o), o.Batch, o.LearningRate, o.Momentum, o.Clip)},
+		{"steps", fmt.Sprintf("%s, batch %d, learning rate %g, momentum %g, clip %g",
+			describeSteps(o), o.Batch, o.LearningRate, o.Momentum, o.Clip)},
 		{"saved in", saved},
 	})
 }

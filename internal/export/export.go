@@ -65,7 +65,8 @@ func Code(model dist.Model, target Target) ([]byte, error) {
 	source.Uses = map[string]bool{}
 	for _, c := range model.Components() {
 		if !c.Family.BuiltIn() {
-			return nil, fmt.Errorf("%.40q is defined by Go code, which cannot be exported; fit a built-in family", c.Family)
+			return nil, fmt.Errorf("%.40q is defined by Go code, which cannot be exported; "+
+				"fit a built-in family", c.Family)
 		}
 		call, err := translate(c)
 		if err != nil {

@@ -24,8 +24,10 @@ func models(t *testing.T, unit float64) []dist.Model {
 	t.Helper()
 	formulas := []string{
 		"normal(-3U,0.7U)", "lognormal(L,1.3)", "exponential(2.5R)", "gamma(2.3,3R)", "gamma(0.2,3R)", "gamma(5000,3R)",
-		"weibull(0.6,2U)", "weibull(9,2U)", "loglogistic(3.1,2U)", "loglogistic(1,2U)", "logistic(4U,2U)", "laplace(-1U,3U)",
-		"gumbel(3U,2U)", "student_t(1U,2U,0.8)", "student_t(1U,2U,4.5)", "student_t(1U,2U,1e6)", "beta(0.7,3)", "beta(40,2.5)",
+		"weibull(0.6,2U)", "weibull(9,2U)", "loglogistic(3.1,2U)", "loglogistic(1,2U)",
+		"logistic(4U,2U)", "laplace(-1U,3U)", "gumbel(3U,2U)",
+		"student_t(1U,2U,0.8)", "student_t(1U,2U,4.5)", "student_t(1U,2U,1e6)",
+		"beta(0.7,3)", "beta(40,2.5)",
 		"0.3*normal(-3U,0.5U)+0.7*normal(-5U,0.4U)",
 		"0.2*normal(0U,1U)+0.8*normal(1000U,2U)",
 		"0.9*lognormal(L,0.4)+0.099999*gamma(0.3,0.1R)+0.000001*gpd(50U,0.8)",
@@ -39,7 +41,9 @@ func models(t *testing.T, unit float64) []dist.Model {
 		formulas = append(formulas, "gev(3U,2U,"+xi+")", "gpd(2U,"+xi+")")
 	}
 	exponent := int(math.Round(math.Log10(unit)))
-	inUnit := strings.NewReplacer("U", fmt.Sprint("e", exponent), "R", fmt.Sprint("e", -exponent), "L", fmt.Sprint(0.5+math.Log(unit)))
+	inUnit := strings.NewReplacer(
+		"U", fmt.Sprint("e", exponent), "R", fmt.Sprint("e", -exponent), "L", fmt.Sprint(0.5+math.Log(unit)),
+	)
 	var all []dist.Model
 	for _, formula := range formulas {
 		model, err := dist.Parse(inUnit.Replace(formula))
@@ -101,7 +105,8 @@ func TestGoGivesTheSameModel(t *testing.T) {
 		fmt.Fprintf(&prints, "fmt.Println(model.New%d())\n", i)
 		fmt.Fprintln(&want, model, nil)
 	}
-	write(t, filepath.Join(root, "main.go"), `package main; import ("fmt"; "example.com/user/model"); func main() {`+prints.String()+"}")
+	write(t, filepath.Join(root, "main.go"),
+		`package main; import ("fmt"; "example.com/user/model"); func main() {`+prints.String()+"}")
 	run(t, root, "go", "mod", "init", "example.com/user")
 	run(t, root, "go", "work", "init", ".", checkout)
 	if got := run(t, root, "go", "run", "."); got != want.String() {
@@ -111,7 +116,9 @@ func TestGoGivesTheSameModel(t *testing.T) {
 
 // checkInterpreter gives a program one numbered folder for each model, with its code, probabilities p and values x.
 // The program prints lines of the folder's number, a function's name and its results.
-func checkInterpreter(t *testing.T, target export.Target, file string, toleranceFor func(dist.Model) float64, command ...string) {
+func checkInterpreter(
+	t *testing.T, target export.Target, file string, toleranceFor func(dist.Model) float64, command ...string,
+) {
 	root, all := t.TempDir(), modelsInAllUnits(t)
 	for i, model := range all {
 		folder := filepath.Join(root, strconv.Itoa(i))

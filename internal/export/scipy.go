@@ -28,7 +28,8 @@ var scipyCalls = map[string]call{
 
 func scipyCall(c dist.Component) (call, error) {
 	if mu := c.Params[0]; c.Family.String() == "lognormal" && math.Abs(mu) > maxLogScale {
-		return call{}, fmt.Errorf("SciPy's lognormal takes exp(mu), which is beyond floating point at mu = %g; fit in other units, or export to r or go", mu)
+		return call{}, fmt.Errorf("SciPy's lognormal takes exp(mu), which is beyond floating point at mu = %g; "+
+			"fit in other units, or export to r or go", mu)
 	}
 	return callFrom(scipyCalls, c.Family, c.Params)
 }

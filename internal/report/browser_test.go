@@ -45,11 +45,14 @@ func measure(t *testing.T, frames []frame) (findings []finding) {
 	var harness bytes.Buffer
 	dir := t.TempDir()
 	path := filepath.Join(dir, "measure.html")
-	if err := errors.Join(must(template.ParseFiles("testdata/measure.html")).Execute(&harness, frames), os.WriteFile(path, harness.Bytes(), 0o600)); err != nil {
+	parsed := must(template.ParseFiles("testdata/measure.html"))
+	err = errors.Join(parsed.Execute(&harness, frames), os.WriteFile(path, harness.Bytes(), 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--hide-scrollbars", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
 	}
 	if os.Geteuid() == 0 {
@@ -65,7 +68,8 @@ func measure(t *testing.T, frames []frame) (findings []finding) {
 	if err != nil || match == nil {
 		t.Fatalf("chromium measured nothing: %v\n%s", err, &log)
 	}
-	if err := json.Unmarshal([]byte(html.UnescapeString(string(match[1]))), &findings); err != nil || len(findings) != len(frames) {
+	err = json.Unmarshal([]byte(html.UnescapeString(string(match[1]))), &findings)
+	if err != nil || len(findings) != len(frames) {
 		t.Fatalf("%d findings for %d frames: %v", len(findings), len(frames), err)
 	}
 	return findings
@@ -80,8 +84,10 @@ func TestLayoutInABrowser(t *testing.T) {
 	warned := with(fullResult(latencyModel, 9), func(r *fit.Result) { r.Warnings = []string{hostile + long} })
 	var frames []frame
 	for name, page := range map[string][]byte{
-		"histogram":  must(Page(latencies(), fullResult(latencyModel, 9), About{"latency.csv", "http_request_duration_seconds", ""})),
-		"censored":   must(Page(censoredAt(1000, draws("weibull(1.5,1e4)", 2000)), fullResult("weibull(1.5,1e4)", 9), About{})),
+		"histogram": must(Page(latencies(), fullResult(latencyModel, 9),
+			About{"latency.csv", "http_request_duration_seconds", ""})),
+		"censored": must(Page(censoredAt(1000, draws("weibull(1.5,1e4)", 2000)),
+			fullResult("weibull(1.5,1e4)", 9), About{})),
 		"tiny units": draw("normal(-3e-9,1e-9)", 3, About{long, long, long}),
 		"huge units": draw("lognormal(28,2)", 200, About{Variable: strings.Repeat("日本語", 20)}),
 		"hostile":    draw("0.4*normal(55,6)+0.6*normal(80,6)", 272, About{hostile, "<mark>$x$\"&lt;", hostile}),
@@ -97,10 +103,13 @@ func TestLayoutInABrowser(t *testing.T) {
 			columns = 2
 		}
 		if len(got.Faults) > 0 || got.Plots != 4 || got.Columns != columns || got.SmallestLabel < 10.5 {
-			t.Errorf("%s at %d px: %d plots in %d columns, labels of %.1f px, and the faults %q", f.Name, f.Width, got.Plots, got.Columns, got.SmallestLabel, got.Faults)
+			t.Errorf("%s at %d px: %d plots in %d columns, labels of %.1f px, and the faults %q",
+				f.Name, f.Width, got.Plots, got.Columns, got.SmallestLabel, got.Faults)
 		}
-		if strings.HasPrefix(f.Name, "hostile") && (got.Injected > 0 || !strings.HasSuffix(got.Title, hostile) || strings.Count(got.Text, hostile) < 2 || strings.Count(got.Text, "<mark>$x$\"&lt;") != 4) {
-			t.Errorf("%s: a name did not stay text: %d elements came of it, and the title is %q", f.Name, got.Injected, got.Title)
+		if strings.HasPrefix(f.Name, "hostile") && (got.Injected > 0 || !strings.HasSuffix(got.Title, hostile) ||
+			strings.Count(got.Text, hostile) < 2 || strings.Count(got.Text, "<mark>$x$\"&lt;") != 4) {
+			t.Errorf("%s: a name did not stay text: %d elements came of it, and the title is %q",
+				f.Name, got.Injected, got.Title)
 		}
 	}
 }

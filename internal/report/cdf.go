@@ -16,9 +16,11 @@ const finestStep = 1.0 / 400
 func (f figure) cdfPanel(xLabel string, room int) *plot.Plot {
 	v, s := f.view, f.sample
 	v.span = v.padded(f.padding())
-	curve := &plotter.Line{XYs: curveOn(curveGrid(f.model, v), func(u float64) float64 { return f.model.CDF(v.value(u)) }), LineStyle: modelLine}
+	cdf := func(u float64) float64 { return f.model.CDF(v.value(u)) }
+	curve := &plotter.Line{XYs: curveOn(curveGrid(f.model, v), cdf), LineStyle: modelLine}
 	shares := span{f.histogram.below / s.count, 1 - f.histogram.above/s.count}
-	if shares = shares.union(span{curve.XYs[0].Y, curve.XYs[len(curve.XYs)-1].Y}); shares.width() > 0.7 || shares.width() < 1e-9 {
+	shares = shares.union(span{curve.XYs[0].Y, curve.XYs[len(curve.XYs)-1].Y})
+	if shares.width() > 0.7 || shares.width() < 1e-9 {
 		shares = span{0, 1}
 	}
 

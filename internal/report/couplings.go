@@ -63,7 +63,9 @@ func Couplings(model interact.Model, title string, format Format) ([]byte, error
 
 // LargestTerms returns up to count terms, by descending |θ|. It reorders terms.
 func LargestTerms(terms []interact.Term, count int) []interact.Term {
-	slices.SortStableFunc(terms, func(a, b interact.Term) int { return cmp.Compare(math.Abs(b.Theta), math.Abs(a.Theta)) })
+	slices.SortStableFunc(terms, func(a, b interact.Term) int {
+		return cmp.Compare(math.Abs(b.Theta), math.Abs(a.Theta))
+	})
 	return terms[:min(count, len(terms))]
 }
 
@@ -91,7 +93,8 @@ func termPanel(terms []interact.Term) *plot.Plot {
 	p := newPanel(title, axis, "")
 	p.Add(termBars(terms))
 	view{span: extent.padded(0.04)}.apply(&p.X, 30)
-	p.Y.Min, p.Y.Max, p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width = 0.4-float64(len(terms)), 0.6, plot.ConstantTicks(ticks), 0, 0
+	p.Y.Min, p.Y.Max = 0.4-float64(len(terms)), 0.6
+	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width = plot.ConstantTicks(ticks), 0, 0
 	return p
 }
 
@@ -130,7 +133,8 @@ func (terms termBars) Plot(c draw.Canvas, p *plot.Plot) {
 	line := draw.LineStyle{Color: componentColor, Width: 0.8}
 	for i, t := range terms {
 		at := float64(-i)
-		fillRectangle(c, signedColor(math.Copysign(0.55, t.Theta)), x(0), y(at-halfHeight), x(t.Theta), y(at+halfHeight))
+		fill := signedColor(math.Copysign(0.55, t.Theta))
+		fillRectangle(c, fill, x(0), y(at-halfHeight), x(t.Theta), y(at+halfHeight))
 		if hasInterval(t) {
 			c.StrokeLine2(line, x(interval(t).low), y(at), x(interval(t).high), y(at))
 		}

@@ -18,9 +18,11 @@ func chainModel(t *testing.T, variables int, strength float64) (model interact.M
 	names, terms := []string{`"<b>&$x$"`}, []string{}
 	for i := 1; i < variables; i++ {
 		names = append(names, fmt.Sprintf(`"x%d"`, i))
-		terms = append(terms, fmt.Sprintf(`{"variables":[%s,%s],"theta":%g}`, names[i-1], names[i], strength*float64(i)))
+		term := fmt.Sprintf(`{"variables":[%s,%s],"theta":%g}`, names[i-1], names[i], strength*float64(i))
+		terms = append(terms, term)
 	}
-	saved := fmt.Sprintf(`{"format":1,"coding":"spin","variables":[%s],"terms":[%s]}`, strings.Join(names, ","), strings.Join(terms, ","))
+	saved := fmt.Sprintf(`{"format":1,"coding":"spin","variables":[%s],"terms":[%s]}`,
+		strings.Join(names, ","), strings.Join(terms, ","))
 	if err := json.Unmarshal([]byte(saved), &model); err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +56,8 @@ func TestCouplingsFigure(t *testing.T) {
 func TestHeatMapIsSymmetricAndLeavesAbsentPairsGrey(t *testing.T) {
 	model := chainModel(t, 3, -1)
 	h := newHeatMap(model.Variables(), model.Terms()[3:])
-	if h.color(1, 2) != signedColor(-1) || h.color(1, 0) != signedColor(-0.5) || h.color(0, 2) != absentColor || h.color(1, 1) != absentColor {
+	if h.color(1, 2) != signedColor(-1) || h.color(1, 0) != signedColor(-0.5) ||
+		h.color(0, 2) != absentColor || h.color(1, 1) != absentColor {
 		t.Errorf("got %v", h)
 	}
 }

@@ -78,7 +78,8 @@ func (panel Panel) plot(legend bool) (*plot.Plot, error) {
 	for i, c := range panel.Curves { // bands first, so that none hides a line
 		low, high := include(c.X, c.Low), include(c.X, c.High)
 		if slices.Reverse(high); len(low) > 0 && len(high) > 0 {
-			p.Add(&plotter.Polygon{XYs: []plotter.XYs{append(low, high...)}, Color: faint(curveStyles[i%len(curveStyles)].Color)})
+			fill := faint(curveStyles[i%len(curveStyles)].Color)
+			p.Add(&plotter.Polygon{XYs: []plotter.XYs{append(low, high...)}, Color: fill})
 		}
 	}
 	named := 0
@@ -89,7 +90,8 @@ func (panel Panel) plot(legend bool) (*plot.Plot, error) {
 			named++
 		}
 		if len(line.XYs) == 1 || panel.Counted && len(line.XYs) <= maxDots {
-			p.Add(&plotter.Scatter{XYs: line.XYs, GlyphStyle: draw.GlyphStyle{Color: line.Color, Radius: 2.5, Shape: draw.CircleGlyph{}}})
+			dot := draw.GlyphStyle{Color: line.Color, Radius: 2.5, Shape: draw.CircleGlyph{}}
+			p.Add(&plotter.Scatter{XYs: line.XYs, GlyphStyle: dot})
 		}
 	}
 	if across.span == empty {
@@ -101,7 +103,8 @@ func (panel Panel) plot(legend bool) (*plot.Plot, error) {
 	across.apply(&p.X, narrowAxis)
 	up.apply(&p.Y, uprightAxis)
 	if panel.Counted && !panel.LogX {
-		p.X.Tick.Marker = plot.ConstantTicks(slices.DeleteFunc(across.ticks(narrowAxis), func(t plot.Tick) bool { return t.Value != math.Trunc(t.Value) }))
+		fractional := func(t plot.Tick) bool { return t.Value != math.Trunc(t.Value) }
+		p.X.Tick.Marker = plot.ConstantTicks(slices.DeleteFunc(across.ticks(narrowAxis), fractional))
 	}
 	return p, nil
 }

@@ -40,7 +40,8 @@ func (f figure) densityPanel(xLabel string, room int) *plot.Plot {
 		height := func(u float64) float64 { return min(p.weight*v.density(p.model, u), 2*headroom*ceiling) }
 		return &plotter.Line{XYs: curveOn(grid, height), LineStyle: style}
 	}
-	bars := &plotter.Histogram{Bins: f.histogram.bars, FillColor: barColor, LineStyle: draw.LineStyle{Color: color.White, Width: 0.4}}
+	outline := draw.LineStyle{Color: color.White, Width: 0.4}
+	bars := &plotter.Histogram{Bins: f.histogram.bars, FillColor: barColor, LineStyle: outline}
 	total := curve(part{1, f.model}, modelLine)
 
 	p := newPanel("", xLabel, v.densityLabel())
@@ -86,7 +87,8 @@ func (f figure) bucketLevels() (lines []*plotter.Line) {
 	}
 	for _, bar := range f.histogram.bars {
 		height := (f.model.CDF(f.view.value(bar.Max)) - f.model.CDF(f.view.value(bar.Min))) / (bar.Max - bar.Min)
-		lines = append(lines, segment(bar.Min, height, bar.Max, height, draw.LineStyle{Color: modelColor, Width: 0.8, Dashes: []vg.Length{2, 1.5}}))
+		dashed := draw.LineStyle{Color: modelColor, Width: 0.8, Dashes: []vg.Length{2, 1.5}}
+		lines = append(lines, segment(bar.Min, height, bar.Max, height, dashed))
 	}
 	return lines
 }

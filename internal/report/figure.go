@@ -90,7 +90,8 @@ func (f figure) dots(points plotter.XYs) *plotter.Scatter {
 	if len(f.marks) <= maxDots {
 		radius = 2.5
 	}
-	return &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: dataColor, Radius: radius, Shape: draw.CircleGlyph{}}}
+	dot := draw.GlyphStyle{Color: dataColor, Radius: radius, Shape: draw.CircleGlyph{}}
+	return &plotter.Scatter{XYs: points, GlyphStyle: dot}
 }
 
 func segment(x0, y0, x1, y1 float64, style draw.LineStyle) *plotter.Line {

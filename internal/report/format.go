@@ -56,7 +56,8 @@ func (f Format) render(width, height vg.Length, paint func(draw.Canvas)) ([]byte
 	var file bytes.Buffer
 	_, err := canvas.WriteTo(&file)
 	if f == SVG { // few viewers have Liberation Sans, and Arial has the same widths
-		return bytes.ReplaceAll(file.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,sans-serif;`)), err
+		return bytes.ReplaceAll(file.Bytes(), []byte(`"font-family:Liberation Sans;`),
+			[]byte(`"font-family:Liberation Sans,Arial,sans-serif;`)), err
 	}
 	return file.Bytes(), err
 }
@@ -73,6 +74,7 @@ var makePDFsRepeatable = sync.OnceFunc(func() {
 type pdfCanvas struct{ *vgpdf.Canvas }
 
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
-	encoded, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text) // replaces instead of failing
+	// The encoder replaces instead of failing.
+	encoded, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
 	c.Canvas.FillString(face, at, strings.ReplaceAll(encoded, string(rune(encoding.ASCIISub)), "?"))
 }

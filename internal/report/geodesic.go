@@ -128,7 +128,9 @@ func pathPanel(title string, labels Labels, v view, top float64, times []float64
 			points[j].Y = min(points[j].Y, 2*top)
 		}
 		blend := func(from, to uint8) uint8 { return uint8(float64(from) + times[i]*(float64(to)-float64(from))) }
-		shade := color.RGBA{blend(dataColor.R, modelColor.R), blend(dataColor.G, modelColor.G), blend(dataColor.B, modelColor.B), 0xff}
+		shade := color.RGBA{
+			blend(dataColor.R, modelColor.R), blend(dataColor.G, modelColor.G), blend(dataColor.B, modelColor.B), 0xff,
+		}
 		line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: shade, Width: 0.7}}
 		if i == 0 || i == last {
 			line.Width, ends = 2, append(ends, line)

@@ -76,7 +76,8 @@ func (g Group) comparison() (comparison, error) {
 
 func (o *overview) add(row groupRow, c comparison) {
 	v := c.verdict()
-	row.N, row.Model, row.Status, row.Grade, row.Warnings = numeral.Count(c.result.N), Printable(modelName(c.result.Model)), v.Status, v.Grade, v.Warnings
+	row.N, row.Model = numeral.Count(c.result.N), Printable(modelName(c.result.Model))
+	row.Status, row.Grade, row.Warnings = v.Status, v.Grade, v.Warnings
 	for _, q := range c.drawnQuantiles() {
 		cell := estimateRow{Name: quantileName(q), estimate: newEstimate(q.Value, q.Uncertainty, c.digits())}
 		if c.extrapolates(q) {
@@ -108,7 +109,8 @@ func (o *overview) finish(fitted int) {
 			o.Rows[i].Quantiles[slices.Index(o.Quantiles, cell.Name)] = cell
 		}
 	}
-	o.Summary = fmt.Sprintf("Groups with a fit: %s of %s.", numeral.Count(float64(fitted)), numeral.Count(float64(len(o.Rows))))
+	o.Summary = fmt.Sprintf("Groups with a fit: %s of %s.",
+		numeral.Count(float64(fitted)), numeral.Count(float64(len(o.Rows))))
 	if fitted > maxSections {
 		o.Summary += fmt.Sprintf(" The first %d of them are shown in full below the table.", maxSections)
 	} else if fitted > 0 {

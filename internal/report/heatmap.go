@@ -75,14 +75,18 @@ func (h heatMap) draw(c draw.Canvas) {
 		down = append(down, plot.Tick{Value: float64(n-i) - 0.5, Label: h.names[i]})
 	}
 	for axis, ticks := range map[*plot.Axis][]plot.Tick{&p.X: across, &p.Y: down} {
-		axis.Min, axis.Max, axis.Tick.Marker, axis.Tick.Length, axis.Width = 0, float64(n), plot.ConstantTicks(ticks), 2, 0
+		axis.Min, axis.Max = 0, float64(n)
+		axis.Tick.Marker, axis.Tick.Length, axis.Width = plot.ConstantTicks(ticks), 2, 0
 		axis.Tick.Label.Font.Size = min(10, max(6.5, 260/vg.Length(len(ticks))))
 	}
 	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
 	panel := draw.Crop(c, 0, -keyWidth, 0, 0)
 	p.Draw(panel)
 	cells := p.DataCanvas(panel)
-	c.Rectangle = vg.Rectangle{Min: vg.Point{X: cells.Max.X + 10, Y: cells.Min.Y}, Max: vg.Point{X: cells.Max.X + 22, Y: cells.Max.Y}}
+	c.Rectangle = vg.Rectangle{
+		Min: vg.Point{X: cells.Max.X + 10, Y: cells.Min.Y},
+		Max: vg.Point{X: cells.Max.X + 22, Y: cells.Max.Y},
+	}
 	h.drawKey(c, p)
 }
 

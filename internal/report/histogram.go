@@ -57,7 +57,9 @@ func binCount(s sample, v view) int {
 
 // ownEdges are a histogram's edges within the view, unless they are too many to draw.
 func ownEdges(s sample, v view) []float64 {
-	edges := slices.DeleteFunc(slices.Clone(s.bucketEdges), func(x float64) bool { return !v.contains(v.coordinate(x)) })
+	edges := slices.DeleteFunc(slices.Clone(s.bucketEdges), func(x float64) bool {
+		return !v.contains(v.coordinate(x))
+	})
 	if len(edges) < 2 || len(edges) > maxBins+1 {
 		return nil
 	}

@@ -54,7 +54,8 @@ func (c comparison) plots(variable string) plots {
 // The page has its own key.
 func inline(p *plot.Plot) template.HTML {
 	p.Legend = plot.NewLegend()
-	file, _ := SVG.render(inlineWidth, inlineHeight, func(c draw.Canvas) { p.Draw(draw.Crop(c, 2, -4, 3, -3)) }) // written to memory
+	// Writing to memory does not fail.
+	file, _ := SVG.render(inlineWidth, inlineHeight, func(c draw.Canvas) { p.Draw(draw.Crop(c, 2, -4, 3, -3)) })
 	return template.HTML(file[bytes.Index(file, []byte("<g ")):bytes.LastIndex(file, []byte("</svg>"))])
 }
 
@@ -81,7 +82,8 @@ func (c comparison) plotNote() string {
 		notes = append(notes, "The model is drawn for the recorded range only.")
 	}
 	if c.sample.kind == censored {
-		notes = append(notes, "The data are drawn as the Turnbull estimate, which allows for censoring and assumes no model. Under right censoring it is that of Kaplan and Meier.")
+		notes = append(notes, "The data are drawn as the Turnbull estimate, "+
+			"which allows for censoring and assumes no model. Under right censoring it is that of Kaplan and Meier.")
 	}
 	return strings.Join(notes, " ")
 }

@@ -40,7 +40,9 @@ func fullResult(formula string, lead float64) *fit.Result {
 	}
 	for k, c := range r.Model.Components() {
 		for j, name := range c.Family.ParamNames() {
-			r.Parameters = append(r.Parameters, fit.Parameter{Component: k, Name: name, Value: c.Params[j], Uncertainty: around(c.Params[j])})
+			r.Parameters = append(r.Parameters, fit.Parameter{
+				Component: k, Name: name, Value: c.Params[j], Uncertainty: around(c.Params[j]),
+			})
 		}
 	}
 	for _, p := range []float64{0.5, 0.9, 0.99, 0.999} {
@@ -48,7 +50,10 @@ func fullResult(formula string, lead float64) *fit.Result {
 		r.Quantiles = append(r.Quantiles, fit.Quantile{Probability: p, Value: x, Uncertainty: around(x)})
 	}
 	r.N, r.LogLik, r.BIC, r.W2 = 200000, -295802.8, 591666.7, inf
-	r.Candidates = []fit.Candidate{r.Candidate, {Model: must(dist.Parse("gev(0,1,0.2)")), Status: fit.Boundary, LogLik: r.LogLik, BIC: r.BIC + lead}}
+	r.Candidates = []fit.Candidate{
+		r.Candidate,
+		{Model: must(dist.Parse("gev(0,1,0.2)")), Status: fit.Boundary, LogLik: r.LogLik, BIC: r.BIC + lead},
+	}
 	r.Skipped = []fit.Skip{{Family: must(dist.Lookup("beta")), Reason: "needs values between 0 and 1"}}
 	return r
 }
@@ -58,10 +63,12 @@ func TestPageOfAHistogram(t *testing.T) {
 	result.Statistics = []fit.Statistic{{Test: fit.G2, Value: 3.21, DF: 4}}
 	page := must(Page(latencies(), result, About{Source: "latency.csv", Variable: "seconds"}))
 	wantText(t, page, "Distribution of seconds", "200,000 observations in 10 buckets", "no misfit found",
-		"The best model is a mixture of 2 lognormal distributions.", "p99 is 1.16, between 1.14 and 1.18.", "a decisive lead",
+		"The best model is a mixture of 2 lognormal distributions.", "p99 is 1.16, between 1.14 and 1.18.",
+		"a decisive lead",
 		"from the likelihood", "p99.9 † 2.5", "G², df = 4 3.21", "gev on a boundary", "Skipped beta : needs values",
 		"above 2.5 187 204.1", "seconds (log scale)", "!p =", "!Bootstrap p", "!W2")
-	if outside := regexp.MustCompile(`<script|<link|<img|src=|href=|url\(|@import|@font-face|://`).Find(page); outside != nil {
+	outside := regexp.MustCompile(`<script|<link|<img|src=|href=|url\(|@import|@font-face|://`).Find(page)
+	if outside != nil {
 		t.Errorf("the page has %s", outside)
 	}
 	if n := bytes.Count(page, []byte("<svg ")); n != 4 {
@@ -90,17 +97,29 @@ func TestVerdicts(t *testing.T) {
 		result *fit.Result
 		want   []string
 	}{
-		"tie":         {usual, fullResult(gamma, 0.7), []string{"0.7 ahead of the generalised extreme value", "do not tell these apart"}},
+		"tie": {
+			usual, fullResult(gamma, 0.7),
+			[]string{"0.7 ahead of the generalised extreme value", "do not tell these apart"},
+		},
 		"dead heat":   {usual, fullResult(gamma, 0.01), []string{"by BIC, level with the"}},
 		"slight lead": {usual, fullResult(gamma, 3), []string{"slight lead"}},
 		"alone":       {usual, resultOf(gamma), []string{"The model is the gamma distribution.", "only candidate"}},
-		"poor":        {values("normal(3,1)", 500), fullResult(gamma, 50), []string{"poor fit", "No candidate fits well.", "do not allow for the poor fit"}},
+		"poor": {
+			values("normal(3,1)", 500), fullResult(gamma, 50),
+			[]string{"poor fit", "No candidate fits well.", "do not allow for the poor fit"},
+		},
 		"poor tail": {
 			values("0.99*gamma(3,1)+0.01*gamma(3,0.1)", 2000), fullResult(gamma, 50),
 			[]string{"poor fit", "The upper tail is wrong: the model expects next to no observations above"},
 		},
-		"doubtful":     {values("gamma(3,1.02)", 10000), fullResult(gamma, 50), []string{"doubtful fit", "more than is usual"}},
-		"slightly off": {values("gamma(3,1.02)", 100000), fullResult(gamma, 50), []string{"approximate fit", "more than chance", "The data’s own p99 is 8.24"}},
+		"doubtful": {
+			values("gamma(3,1.02)", 10000), fullResult(gamma, 50),
+			[]string{"doubtful fit", "more than is usual"},
+		},
+		"slightly off": {
+			values("gamma(3,1.02)", 100000), fullResult(gamma, 50),
+			[]string{"approximate fit", "more than chance", "The data’s own p99 is 8.24"},
+		},
 		"unsaid rounding": {
 			must(empirical.FromValues(roundedTo(1, evenly(gamma, 5000)))),
 			changed(func(r *fit.Result) { r.Statistics = []fit.Statistic{{Test: fit.KS, Value: 0.13}} }),
@@ -108,12 +127,19 @@ func TestVerdicts(t *testing.T) {
 		},
 		"three values": {values(gamma, 3), fullResult(gamma, 1), []string{"fit not tested", "So few observations"}},
 		"bootstrap": {usual, changed(func(r *fit.Result) {
-			r.Bootstrap, r.Statistics = 1000, []fit.Statistic{{Test: fit.KS, Value: 0.02, P: 0.4}, {Test: fit.AD, Value: 1.1, P: 0.012}}
-		}), []string{"approximate fit", "Anderson-Darling test rejects the model (bootstrap p = 0.012)", "1,000 bootstrap refits", "Smirnov 0.02 0.4"}},
+			r.Bootstrap = 1000
+			r.Statistics = []fit.Statistic{{Test: fit.KS, Value: 0.02, P: 0.4}, {Test: fit.AD, Value: 1.1, P: 0.012}}
+		}), []string{
+			"approximate fit", "Anderson-Darling test rejects the model (bootstrap p = 0.012)",
+			"1,000 bootstrap refits", "Smirnov 0.02 0.4",
+		}},
 		"boundary": {usual, changed(func(r *fit.Result) {
 			withoutIntervals(r)
 			r.Status, r.Warnings = fit.Boundary, []string{"the fit ran far", "shape is at its limit"}
-		}), []string{"p99 is 8.406.", "edge of the family", "Warning The fit ran far. Warning shape is at its limit.", "!95%", "!with their intervals"}},
+		}), []string{
+			"p99 is 8.406.", "edge of the family", "Warning The fit ran far. Warning shape is at its limit.",
+			"!95%", "!with their intervals",
+		}},
 		"w2": {usual, changed(func(r *fit.Result) {
 			withoutIntervals(r)
 			r.Loss, r.LogLik, r.BIC, r.Candidates[1].BIC = fit.W2, -inf, inf, inf
@@ -123,17 +149,30 @@ func TestVerdicts(t *testing.T) {
 			[]string{"no misfit found", "Anderson-Darling ∞"},
 		},
 		"return level": {usual, changed(func(r *fit.Result) {
-			r.Quantiles[3].ReturnPeriod, r.Quantiles[3].Uncertainty.High, r.Parameters[0].Fixed, r.Parameters[0].Uncertainty = 1000, inf, true, nil
-		}), []string{"The 1-in-1,000 level is 11.2, and at least 11.0; the data set no upper limit.", "shape (fixed) 3 rate"}},
+			r.Quantiles[3].ReturnPeriod, r.Quantiles[3].Uncertainty.High = 1000, inf
+			r.Parameters[0].Fixed, r.Parameters[0].Uncertainty = true, nil
+		}), []string{
+			"The 1-in-1,000 level is 11.2, and at least 11.0; the data set no upper limit.", "shape (fixed) 3 rate",
+		}},
 		"censored": {
 			censoredAt(2, evenly(gamma, 500)), fullResult(gamma, 7),
-			[]string{"162 exact, 338 right-censored", "fit not tested", "Turnbull", "68% above 2", "That is beyond the data."},
+			[]string{
+				"162 exact, 338 right-censored", "fit not tested", "Turnbull",
+				"68% above 2", "That is beyond the data.",
+			},
 		},
 		"censored and poor": {censoredAt(3, evenly("gamma(3,2)", 500)), fullResult(gamma, 7), []string{"poor fit"}},
 		"truncated": {values("gev(4,0.5,0.1)", 20), changed(func(r *fit.Result) {
-			r.Truncate, r.Quantiles = &dist.Interval{Low: 3, High: inf}, append(r.Quantiles, fit.Quantile{Probability: 0.99, Recorded: true, Value: 9.5})
-		}), []string{"recorded only from 3 up", "Among recorded values, p99 is 9.5.", "Among all values", "holds about 42% of all values"}},
-		"too wide to draw": {must(empirical.FromValues([]float64{-1e308, 0, 1e308})), fullResult(gamma, 7), []string{"There are no plots", "Parameters"}},
+			r.Truncate = &dist.Interval{Low: 3, High: inf}
+			r.Quantiles = append(r.Quantiles, fit.Quantile{Probability: 0.99, Recorded: true, Value: 9.5})
+		}), []string{
+			"recorded only from 3 up", "Among recorded values, p99 is 9.5.",
+			"Among all values", "holds about 42% of all values",
+		}},
+		"too wide to draw": {
+			must(empirical.FromValues([]float64{-1e308, 0, 1e308})), fullResult(gamma, 7),
+			[]string{"There are no plots", "Parameters"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) { wantText(t, must(Page(c.data, c.result, About{})), c.want...) })
 	}
@@ -142,7 +181,8 @@ func TestVerdicts(t *testing.T) {
 func TestTrueModelsAreSeldomFaulted(t *testing.T) {
 	values, faulted := draws("lognormal(0,1)", 200*500), 0
 	for i := range 200 {
-		if g, _ := must(compare(must(empirical.FromValues(values[500*i:500*(i+1)])), resultOf("lognormal(0,1)"))).misfit(); g > doubtful {
+		data := must(empirical.FromValues(values[500*i : 500*(i+1)]))
+		if g, _ := must(compare(data, resultOf("lognormal(0,1)"))).misfit(); g > doubtful {
 			faulted++
 		}
 	}
@@ -152,7 +192,8 @@ func TestTrueModelsAreSeldomFaulted(t *testing.T) {
 }
 
 func TestAPageOfManyValuesStaysSmall(t *testing.T) {
-	if page := must(Page(must(empirical.FromValues(draws("lognormal(0,1)", 1e6))), fullResult("lognormal(0,1)", 9), About{})); len(page) > 200_000 {
+	data := must(empirical.FromValues(draws("lognormal(0,1)", 1e6)))
+	if page := must(Page(data, fullResult("lognormal(0,1)", 9), About{})); len(page) > 200_000 {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 }
@@ -160,11 +201,14 @@ func TestAPageOfManyValuesStaysSmall(t *testing.T) {
 func TestGroupsPageListsAllAndDrawsTheFirst(t *testing.T) {
 	groups := []Group{{Name: "constant", Err: errors.New("every value is 3")}, {}}
 	for i := range maxSections + 2 {
-		groups = append(groups, Group{Name: fmt.Sprint("route", i), Data: latencies(), Result: fullResult(latencyModel, 9)})
+		groups = append(groups, Group{
+			Name: fmt.Sprint("route", i), Data: latencies(), Result: fullResult(latencyModel, 9),
+		})
 	}
 	groups[len(groups)-1].Result.Warnings = []string{"a late warning"}
 	page := must(GroupsPage(groups, About{Group: "route"}))
-	wantText(t, page, "Grouped by: route", "Groups with a fit: 14 of 16. The first 12", "constant no fit every value is 3", "(no name) no fit",
+	wantText(t, page, "Grouped by: route", "Groups with a fit: 14 of 16. The first 12",
+		"constant no fit every value is 3", "(no name) no fit",
 		"route13 lognormal × 2 no misfit found 200,000 0.0224", "1.16 1.14 to 1.18", "A late warning.")
 	if n := bytes.Count(page, []byte("<article")); n != maxSections {
 		t.Errorf("%d groups are shown in full", n)

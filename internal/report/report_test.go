@@ -121,7 +121,8 @@ func TestBinsHoldEquallyManyRoundedValues(t *testing.T) {
 }
 
 func TestAnOutlierIsCountedButAFarComponentIsShown(t *testing.T) {
-	if v, h := histogramOf("normal(0,1)", append(draws("normal(0,1)", 1000), 1e6)); v.high > 5 || h.above != 1 || h.below != 0 {
+	v, h := histogramOf("normal(0,1)", append(draws("normal(0,1)", 1000), 1e6))
+	if v.high > 5 || h.above != 1 || h.below != 0 {
 		t.Errorf("the view ends at %v, with %v above and %v below", v.high, h.above, h.below)
 	}
 	const mixture = "0.95*normal(0,1)+0.05*normal(60,1)"
@@ -151,7 +152,8 @@ func TestTicksSayWhereTheyAre(t *testing.T) {
 				continue
 			}
 			labels++
-			if u := v.coordinate(must(strconv.ParseFloat(tick.Label, 64))); len(tick.Label) > 8 || math.Abs(u-tick.Value) > 1e-9*v.width() {
+			u := v.coordinate(must(strconv.ParseFloat(tick.Label, 64)))
+			if len(tick.Label) > 8 || math.Abs(u-tick.Value) > 1e-9*v.width() {
 				t.Errorf("%v: the tick at %v reads %s", v, tick.Value, tick.Label)
 			}
 		}
@@ -168,7 +170,8 @@ func TestMarksKeepTheExtremes(t *testing.T) {
 	}
 	const n = 1e5
 	got := figureOf(must(empirical.FromValues(draws("normal(0,1)", n))), resultOf("normal(0,1)")).marks
-	if last := len(got) - 1; last >= maxMarks || got[0].below != 0.5/n || got[1].below != 1.5/n || got[last].above != 0.5/n || got[last-1].above != 1.5/n {
+	if last := len(got) - 1; last >= maxMarks || got[0].below != 0.5/n || got[1].below != 1.5/n ||
+		got[last].above != 0.5/n || got[last-1].above != 1.5/n {
 		t.Errorf("%v values are marked at %v", n, got)
 	}
 }
@@ -177,7 +180,8 @@ func TestFilesAreRepeatable(t *testing.T) {
 	data := must(empirical.FromValues(draws("normal(0,1)", 100)))
 	for name, start := range map[string]string{"a.svg": "<?xml", "a.PNG": "\x89PNG", "a.b.pdf": "%PDF"} {
 		format := must(FormatOf(name))
-		first, second := must(Fit(data, resultOf("normal(0,1)"), Labels{"µ", "日"}, format)), must(Fit(data, resultOf("normal(0,1)"), Labels{"µ", "日"}, format))
+		first := must(Fit(data, resultOf("normal(0,1)"), Labels{"µ", "日"}, format))
+		second := must(Fit(data, resultOf("normal(0,1)"), Labels{"µ", "日"}, format))
 		if !bytes.HasPrefix(first, []byte(start)) || !bytes.Equal(first, second) {
 			t.Errorf("%s starts with %q, and repeats: %v", name, first[:5], bytes.Equal(first, second))
 		}
@@ -192,7 +196,8 @@ func TestFilesAreRepeatable(t *testing.T) {
 
 func TestLabelsStayText(t *testing.T) {
 	labels := Labels{Title: strings.Repeat("long ", 99), Variable: "<b>$x^2$ &\x1b[0m\nµs\xff"}
-	texts := svgTexts(t, must(Fit(must(empirical.FromValues(draws("normal(0,1)", 50))), resultOf("normal(0,1)"), labels, SVG)))
+	data := must(empirical.FromValues(draws("normal(0,1)", 50)))
+	texts := svgTexts(t, must(Fit(data, resultOf("normal(0,1)"), labels, SVG)))
 	for _, want := range []string{"<b>$x^2$ &\ufffd[0m µs\ufffd", labels.Title[:47] + "…"} {
 		if !slices.Contains(texts, want) {
 			t.Errorf("no text reads %q", want)
@@ -204,10 +209,13 @@ func TestWhatCannotBeDrawnIsRefused(t *testing.T) {
 	for want, data := range map[string]*empirical.Data{
 		"range overflows":   must(empirical.FromValues([]float64{-1e308, 0, 1e308})),
 		"density overflows": must(empirical.FromValues([]float64{0, 1e-320, 2e-320})),
-		"finite end":        must(empirical.FromIntervals([]empirical.Interval{{Lower: math.Inf(-1), Upper: math.Inf(1), Weight: 1}})),
-		"no fit":            nil,
+		"finite end": must(empirical.FromIntervals([]empirical.Interval{
+			{Lower: math.Inf(-1), Upper: math.Inf(1), Weight: 1},
+		})),
+		"no fit": nil,
 	} {
-		if _, err := Fit(data, resultOf("normal(0,1)"), Labels{}, SVG); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Fit(data, resultOf("normal(0,1)"), Labels{}, SVG)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error about %s", err, want)
 		}
 	}

@@ -66,7 +66,8 @@ func (s *sample) takeIntervals(data *empirical.Data) {
 	classes := summary.Turnbull(s.lowers, s.weights, intervals)
 	s.kind, s.lowers, s.uppers, s.weights = censored, nil, nil, nil
 	for _, c := range classes {
-		s.lowers, s.uppers, s.weights = append(s.lowers, c.Lower), append(s.uppers, c.Upper), append(s.weights, c.Weight)
+		s.lowers, s.uppers = append(s.lowers, c.Lower), append(s.uppers, c.Upper)
+		s.weights = append(s.weights, c.Weight)
 	}
 	for _, bucket := range data.Buckets() {
 		s.kind, s.bucketEdges = bucketed, append(s.bucketEdges, s.clamp(bucket.Lower), s.clamp(bucket.Upper))

@@ -25,7 +25,8 @@ func buckets(edges []float64, counts ...float64) *empirical.Data {
 }
 
 func latencies() *empirical.Data {
-	return buckets([]float64{0, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, inf}, 489, 13687, 99619, 50579, 7210, 8443, 10037, 7083, 2666, 187)
+	return buckets([]float64{0, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, inf},
+		489, 13687, 99619, 50579, 7210, 8443, 10037, 7083, 2666, 187)
 }
 
 // observed is the data that see each value as an interval.
@@ -94,11 +95,14 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 			with(resultOf("weibull(1.3,2)"), func(r *fit.Result) { r.Resolution = 0.3 }),
 		},
 		"truncated": {
-			must(empirical.FromValues(slices.DeleteFunc(evenly("0.5*normal(0,1)+0.5*normal(4,1)", 9000), func(x float64) bool { return x < 1 || x > 5 }))),
+			must(empirical.FromValues(slices.DeleteFunc(evenly("0.5*normal(0,1)+0.5*normal(4,1)", 9000),
+				func(x float64) bool { return x < 1 || x > 5 }))),
 			truncatedTo(1, 5, "0.5*normal(0,1)+0.5*normal(4,1)"),
 		},
 		"truncated in a tail, and censored": {censoredAt(47, deep), truncatedTo(45, inf, "exponential(1)")},
-		"buckets cut by the truncation":     {buckets([]float64{-inf, 2, 3, inf}, 6321, 2326, 1353), truncatedTo(1, inf, "exponential(1)")},
+		"buckets cut by the truncation": {
+			buckets([]float64{-inf, 2, 3, inf}, 6321, 2326, 1353), truncatedTo(1, inf, "exponential(1)"),
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := figureOf(c.data, c.result)
@@ -108,10 +112,12 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 			mass, distance := (f.histogram.below+f.histogram.above)/f.sample.count, 0.0
 			for _, bar := range f.histogram.bars {
 				area := bar.Weight * (bar.Max - bar.Min)
-				mass, distance = mass+area, distance+math.Abs(area-f.model.CDF(f.view.value(bar.Max))+f.model.CDF(f.view.value(bar.Min)))
+				mass += area
+				distance += math.Abs(area - f.model.CDF(f.view.value(bar.Max)) + f.model.CDF(f.view.value(bar.Min)))
 			}
 			if math.Abs(mass-1) > 1e-9 || distance > 0.07 || len(f.histogram.bars) < 2 {
-				t.Errorf("%d bars and the outliers hold %v of the data, and are %v from the model", len(f.histogram.bars), mass, distance)
+				t.Errorf("%d bars and the outliers hold %v of the data, and are %v from the model",
+					len(f.histogram.bars), mass, distance)
 			}
 			for _, m := range f.marks {
 				if p := f.model.CDF(quantile(f.model, m.below)); math.Abs(p-m.below) > 1e-9 {
@@ -127,13 +133,15 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 
 func TestOpenBucketsAreCountedBesideALogAxis(t *testing.T) {
 	f := figureOf(latencies(), resultOf(latencyModel))
-	if got := f.leftOut(); !f.view.log || len(f.histogram.bars) != 8 || !slices.Equal(got, []string{"489 below 0.005", "187 above 2.5"}) {
+	got := f.leftOut()
+	if !f.view.log || len(f.histogram.bars) != 8 || !slices.Equal(got, []string{"489 below 0.005", "187 above 2.5"}) {
 		t.Errorf("log axis %v, %d bars, and left out %q", f.view.log, len(f.histogram.bars), got)
 	}
 }
 
 func TestTruncatedComponentsAddUp(t *testing.T) {
-	model := must(compare(must(empirical.FromValues([]float64{2, 3})), truncatedTo(1, 5, "0.7*normal(0,1)+0.3*normal(4,1)"))).model
+	result := truncatedTo(1, 5, "0.7*normal(0,1)+0.3*normal(4,1)")
+	model := must(compare(must(empirical.FromValues([]float64{2, 3})), result)).model
 	sum := 0.0
 	for _, c := range mixtureParts(model) {
 		sum += c.weight * scale{}.density(c.model, 2)
@@ -154,11 +162,15 @@ func TestAnyRowsGiveAFinitePageOrAnError(t *testing.T) {
 		for i := range rows {
 			a, b := end(), end()
 			ends := [][2]float64{{a, a}, {min(a, b), max(a, b)}, {a, inf}, {-inf, a}}[rng.IntN(4)]
-			rows[i] = empirical.Interval{Lower: ends[0], Upper: ends[1], Weight: []float64{1, 1e-9, 1e18, 7}[rng.IntN(4)]}
+			weight := []float64{1, 1e-9, 1e18, 7}[rng.IntN(4)]
+			rows[i] = empirical.Interval{Lower: ends[0], Upper: ends[1], Weight: weight}
 		}
 		model := must(must(dist.Lookup([]string{"normal", "weibull"}[rng.IntN(2)])).New(0.7, 2*unit))
 		result := &fit.Result{Candidate: fit.Candidate{Model: model}, Resolution: unit * float64(rng.IntN(3)/2)}
-		result.Quantiles = []fit.Quantile{{Probability: 0.99, Value: quantile(model, 0.99), Uncertainty: &fit.Uncertainty{StdErr: unit, Low: -inf, High: inf}}}
+		result.Quantiles = []fit.Quantile{{
+			Probability: 0.99, Value: quantile(model, 0.99),
+			Uncertainty: &fit.Uncertainty{StdErr: unit, Low: -inf, High: inf},
+		}}
 		if rng.IntN(3) == 0 {
 			result.Truncate = &dist.Interval{Low: end(), High: []float64{inf, 3 * unit}[rng.IntN(2)]}
 		}

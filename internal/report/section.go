@@ -69,7 +69,8 @@ func newSection(c comparison, data *empirical.Data, variable string) section {
 	s := section{
 		Data: c.describeData(data), verdict: c.verdict(),
 		Quantiles: c.quantileTable(), Parameters: c.parameterTable(), Plots: c.plots(variable),
-		Statistics: statisticRows(c.result), Skipped: SkippedRows(c.result.Skipped), Buckets: c.bucketRows(data.Buckets()),
+		Statistics: statisticRows(c.result), Skipped: SkippedRows(c.result.Skipped),
+		Buckets: c.bucketRows(data.Buckets()),
 	}
 	for _, term := range strings.SplitAfter(Printable(c.result.Model.String()), ")+") {
 		s.Formula = append(s.Formula, strings.SplitAfter(term, ","))
@@ -111,7 +112,8 @@ func (c comparison) describeData(data *empirical.Data) string {
 }
 
 func describeCensoring(exact float64, intervals []empirical.Interval) string {
-	names, weights := []string{"exact", "right-censored", "left-censored", "interval-censored"}, []float64{exact, 0, 0, 0}
+	names := []string{"exact", "right-censored", "left-censored", "interval-censored"}
+	weights := []float64{exact, 0, 0, 0}
 	for _, row := range intervals {
 		switch {
 		case math.IsInf(row.Upper, 0):
@@ -164,7 +166,9 @@ func (c comparison) quantileTable() estimateTable {
 		table.Notes = append(table.Notes, beyondNote)
 	}
 	if c.truncated() {
-		table.Notes = append(table.Notes, fmt.Sprintf("By the model, the recorded range holds about %s of all values. The data cannot check that.", numeral.Percent(c.recorded)))
+		table.Notes = append(table.Notes, fmt.Sprintf(
+			"By the model, the recorded range holds about %s of all values. The data cannot check that.",
+			numeral.Percent(c.recorded)))
 	}
 	return table
 }
@@ -212,7 +216,10 @@ func (s section) Tested() bool {
 func candidateRows(r *fit.Result) []candidateRow {
 	rows := make([]candidateRow, len(r.Candidates))
 	for i, c := range r.Candidates {
-		rows[i] = candidateRow{Rank: i + 1, Model: Printable(modelName(c.Model)), LogLik: numeral.Score(c.LogLik), BIC: numeral.Score(c.BIC), Behind: numeral.Score(c.BIC - r.BIC)}
+		rows[i] = candidateRow{
+			Rank: i + 1, Model: Printable(modelName(c.Model)),
+			LogLik: numeral.Score(c.LogLik), BIC: numeral.Score(c.BIC), Behind: numeral.Score(c.BIC - r.BIC),
+		}
 		if c.Status != fit.Converged {
 			rows[i].Status = statusName(c.Status)
 		}

@@ -64,7 +64,9 @@ func (f figure) tailPanel(v view, xLabel string, room int) *plot.Plot {
 		}
 		lowest, estimates.XYs = min(lowest, at.Y), append(estimates.XYs, at)
 		if u := q.Uncertainty; u != nil {
-			intervals = append(intervals, segment(v.clamp(v.coordinate(u.Low)), at.Y, v.clamp(v.coordinate(u.High)), at.Y, draw.LineStyle{Color: componentColor, Width: 1.2}))
+			low, high := v.clamp(v.coordinate(u.Low)), v.clamp(v.coordinate(u.High))
+			style := draw.LineStyle{Color: componentColor, Width: 1.2}
+			intervals = append(intervals, segment(low, at.Y, high, at.Y, style))
 		}
 	}
 	shares := view{scale{log: true}, span{1.08 * lowest, -0.03 * lowest}}

@@ -40,7 +40,8 @@ func evenTicks(s span, room int) []plot.Tick {
 		for _, digit := range []int64{1, 2, 5} {
 			step := numeral.Decimal(digit, exponent)
 			var values []float64
-			for k := int64(math.Ceil(s.low / step)); len(values) <= maxTicks && numeral.Decimal(k*digit, exponent) <= s.high; k++ {
+			first := int64(math.Ceil(s.low / step))
+			for k := first; len(values) <= maxTicks && numeral.Decimal(k*digit, exponent) <= s.high; k++ {
 				values = append(values, numeral.Decimal(k*digit, exponent))
 			}
 			if ticks, longest := labelled(values); len(ticks) <= maxTicks && len(ticks)*(longest+2) <= room {

@@ -32,7 +32,10 @@ func (c comparison) verdict() verdict {
 	r := c.result
 	g, grounds := c.misfit()
 	grounds = append(grounds, c.ownQuantiles()...)
-	v := verdict{Grade: g, Answers: c.answers(), Choice: choice(r), Quality: strings.Join(grounds, " "), Precision: precision(r, g)}
+	v := verdict{
+		Grade: g, Answers: c.answers(), Choice: choice(r),
+		Quality: strings.Join(grounds, " "), Precision: precision(r, g),
+	}
 	switch name := describeModel(r.Model); {
 	case len(r.Candidates) > 1 && g == poor:
 		v.Headline = fmt.Sprintf("No candidate fits well. The best is %s.", name)
@@ -54,7 +57,8 @@ func (c comparison) verdict() verdict {
 
 // sentence gives a warning its capital and full stop. The name of a parameter or family keeps its case.
 func sentence(warning string, family dist.Family) string {
-	if word, _, _ := strings.Cut(warning, " "); word != family.String() && !slices.Contains(family.ParamNames(), strings.TrimRight(word, "0123456789")) {
+	word, _, _ := strings.Cut(warning, " ")
+	if word != family.String() && !slices.Contains(family.ParamNames(), strings.TrimRight(word, "0123456789")) {
 		first, size := utf8.DecodeRuneInString(warning)
 		warning = string(unicode.ToUpper(first)) + warning[size:]
 	}
@@ -128,10 +132,13 @@ func choice(r *fit.Result) string {
 func (c comparison) headlineQuantiles() []fit.Quantile {
 	drawn := c.drawnQuantiles()
 	chosen := slices.DeleteFunc(slices.Clone(drawn), func(q fit.Quantile) bool { return q.ReturnPeriod == 0 })
-	if i := slices.IndexFunc(drawn, func(q fit.Quantile) bool { return q.Probability == 0.99 }); len(chosen) == 0 && i >= 0 {
+	i := slices.IndexFunc(drawn, func(q fit.Quantile) bool { return q.Probability == 0.99 })
+	if len(chosen) == 0 && i >= 0 {
 		chosen = drawn[i : i+1]
 	} else if len(chosen) == 0 && len(drawn) > 0 {
-		chosen = append(chosen, slices.MaxFunc(drawn, func(a, b fit.Quantile) int { return cmp.Compare(a.Probability, b.Probability) }))
+		chosen = append(chosen, slices.MaxFunc(drawn, func(a, b fit.Quantile) int {
+			return cmp.Compare(a.Probability, b.Probability)
+		}))
 	}
 	return chosen
 }
@@ -143,7 +150,8 @@ func (c comparison) ownQuantiles() (sentences []string) {
 	for _, q := range c.headlineQuantiles() {
 		if s.kind == exact && s.count*min(q.Probability, 1-q.Probability) >= enough {
 			own := s.lowers[s.classAt(q.Probability*s.count)]
-			sentences = append(sentences, fmt.Sprintf("The data’s own %s is %s.", quantileName(q), numeral.Significant(own, c.digits())))
+			sentences = append(sentences, fmt.Sprintf("The data’s own %s is %s.",
+				quantileName(q), numeral.Significant(own, c.digits())))
 		}
 	}
 	return sentences
@@ -213,7 +221,8 @@ func precision(r *fit.Result, g grade) string {
 	}
 	text := "They are 95% confidence intervals from the likelihood."
 	if r.Bootstrap > 0 {
-		text = fmt.Sprintf("They are 95%% confidence intervals from %s bootstrap refits.", numeral.Count(float64(r.Bootstrap)))
+		text = fmt.Sprintf("They are 95%% confidence intervals from %s bootstrap refits.",
+			numeral.Count(float64(r.Bootstrap)))
 	}
 	if g == poor {
 		return text + " They do not allow for the poor fit, so the true error may be much larger."

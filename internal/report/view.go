@@ -82,7 +82,8 @@ func (s sample) skewed() bool {
 	if s.uppers[0] <= 0 || s.lowers[0] < 0 && !math.IsInf(s.lowers[0], 0) || to-from < 2 {
 		return false
 	}
-	if s.kind == bucketed && s.uppers[to-1]-s.lowers[to-1] >= logGrowth*(s.uppers[from]-s.lowers[from]) && s.uppers[to-1] >= logGrowth*s.lowers[from] {
+	if s.kind == bucketed && s.uppers[to-1]-s.lowers[to-1] >= logGrowth*(s.uppers[from]-s.lowers[from]) &&
+		s.uppers[to-1] >= logGrowth*s.lowers[from] {
 		return true
 	}
 	low, median, high := s.percentile(scale{}, 1), s.percentile(scale{}, 50), s.percentile(scale{}, 99)
