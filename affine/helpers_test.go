@@ -11,6 +11,7 @@ import (
 	"github.com/monge-go/monge/affine"
 	"github.com/monge-go/monge/geometry"
 	"github.com/monge-go/monge/geometry/graph"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -25,13 +26,6 @@ func get[T any](value T, err error) func(testing.TB) T {
 			t.Fatal(err)
 		}
 		return value
-	}
-}
-
-func near(t *testing.T, what any, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance*math.Abs(want)) {
-		t.Errorf("%v is %.12g, not %.12g", what, got, want)
 	}
 }
 
@@ -138,7 +132,7 @@ func hasOrder(t *testing.T, what any, order, epsilon float64, errorAt func(epsil
 	t.Helper()
 	coarse, fine := errorAt(epsilon), errorAt(epsilon/4)
 	got := math.Log2(coarse/fine) / 2
-	if t.Logf("%v: order %.2f", what, got); !(math.Abs(got-order) < 0.2) {
+	if t.Logf("%v: order %.2f", what, got); !testkit.Within(got, order, 0.2) {
 		t.Errorf("%v: the errors %.3g and %.3g have order %.2f, not %g", what, coarse, fine, got, order)
 	}
 }

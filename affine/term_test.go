@@ -13,6 +13,7 @@ import (
 
 	"github.com/monge-go/monge/affine"
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -39,7 +40,7 @@ func TestEveryStepperFindsTheSameSparseOptimum(t *testing.T) {
 		for _, metric := range metrics {
 			for name, stepper := range steppers(affine.Term{Model: model, Basis: affine.Order1(3), Metric: metric}, 0.3) {
 				got := get(optim.Minimize(t.Context(), problem, normals(1, 6, 0.3), optim.Settings{Stepper: stepper}))(t)
-				if !got.Converged || !slices.EqualFunc(got.X, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-5 && (a == 0) == (b == 0) }) {
+				if !got.Converged || !slices.EqualFunc(got.X, want, func(a, b float64) bool { return testkit.Within(a, b, 1e-5) && (a == 0) == (b == 0) }) {
 					t.Errorf("%s %s: got %+v, not %v", metric, name, got, want)
 				}
 			}
@@ -71,7 +72,7 @@ func TestTheLinearisedStepIsItsFormula(t *testing.T) {
 	crossEntropy(grad, start)
 	got := steps(t, crossEntropy, start, affine.Term{Model: normal(), Basis: affine.Order2(1), Metric: geometry.Fisher}.Linearised(0.5, 3), 1)
 	for j := range got {
-		near(t, j, got[j], start[j]-grad[j]/(1/0.5+float64(j+1)/2.25/3), 1e-9)
+		testkit.Near(t, fmt.Sprint("coordinate ", j), got[j], start[j]-grad[j]/(1/0.5+float64(j+1)/2.25/3), 1e-9)
 	}
 }
 
@@ -113,14 +114,14 @@ func TestFewSamplesGiveAPseudoInverse(t *testing.T) {
 	model.Latent, model.Weights = [][]float64{{1, 0}, {-1, 0}}, nil
 	// The anchor's points lie on the first axis, with variance 1, so only that axis is seen.
 	term := affine.Term{Model: model, Basis: affine.Order1(2), Metric: geometry.Fisher}
-	near(t, "D", get(term.Squared(vec{3, 5, 1, 0, 1}, vec{0, 0.1, 1, 0, 1}))(t), 9, 1e-12)
+	testkit.Near(t, "D", get(term.Squared(vec{3, 5, 1, 0, 1}, vec{0, 0.1, 1, 0, 1}))(t), 9, 1e-12)
 
 	model.Latent = model.Latent[:1]
 	if _, err := term.Squared(there, here); !errors.Is(err, optim.ErrSingular) {
 		t.Errorf("one sample gives %v", err)
 	}
 	term.Ridge = 0.5
-	near(t, "D with a ridge", get(term.Squared(vec{3, 4, 1, 0, 1}, vec{0, 0, 1, 0, 1}))(t), 25, 1e-12)
+	testkit.Near(t, "D with a ridge", get(term.Squared(vec{3, 4, 1, 0, 1}, vec{0, 0, 1, 0, 1}))(t), 25, 1e-12)
 }
 
 func TestRandomFeaturesApproachTheGaussianKernel(t *testing.T) {
@@ -128,7 +129,7 @@ func TestRandomFeaturesApproachTheGaussianKernel(t *testing.T) {
 	a, b := make(vec, basis.Size), make(vec, basis.Size)
 	basis.Values(a, vec{1, 2})
 	basis.Values(b, vec{4, 2})
-	near(t, "the kernel", floats.Dot(a, b), math.Exp(-0.5), 0.08)
+	testkit.Near(t, "the kernel", floats.Dot(a, b), math.Exp(-0.5), 0.08)
 }
 
 func TestBadInput(t *testing.T) {

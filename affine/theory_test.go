@@ -12,6 +12,7 @@ import (
 	"github.com/monge-go/monge/geometry"
 	"github.com/monge-go/monge/geometry/gaussian"
 	"github.com/monge-go/monge/geometry/graph"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -21,9 +22,9 @@ func TestExample1(t *testing.T) {
 	delta := mat.NewVecDense(2, vec{there[0] - here[0], there[1] - here[1]})
 	for midpoint, at := range map[bool]vec{false: here, true: shifted(here, 0.5, shifted(there, -1, here))} {
 		term := affine.Term{Model: binormal(), Basis: affine.Order1(2), Metric: geometry.Wasserstein, Midpoint: midpoint}
-		near(t, "the Wasserstein term", get(term.Squared(there, here))(t), mat.Dot(delta, delta), 1e-12)
+		testkit.Near(t, "the Wasserstein term", get(term.Squared(there, here))(t), mat.Dot(delta, delta), 1e-12)
 		term.Ridge = 0.25
-		near(t, "the term with a ridge", get(term.Squared(there, here))(t), mat.Dot(delta, delta)/1.5, 1e-12)
+		testkit.Near(t, "the term with a ridge", get(term.Squared(there, here))(t), mat.Dot(delta, delta)/1.5, 1e-12)
 
 		c := covarianceOf(at)
 		var precision mat.Dense
@@ -31,7 +32,7 @@ func TestExample1(t *testing.T) {
 			t.Fatal(err)
 		}
 		term.Metric, term.Ridge = geometry.Fisher, 0
-		near(t, "the Fisher-Rao term", get(term.Squared(there, here))(t), mat.Inner(delta, &precision, delta), 1e-12)
+		testkit.Near(t, "the Fisher-Rao term", get(term.Squared(there, here))(t), mat.Inner(delta, &precision, delta), 1e-12)
 	}
 }
 
@@ -46,7 +47,7 @@ func TestExample2InAnyUnits(t *testing.T) {
 			geometry.Fisher:      0.25/4 + second*second/32,
 		} {
 			term := affine.Term{Model: normal(), Basis: affine.Order2(1), Metric: metric}
-			near(t, fmt.Sprint(metric, frame), get(term.Squared(theta, anchor))(t), want, 1e-7)
+			testkit.Near(t, fmt.Sprint(metric, frame), get(term.Squared(theta, anchor))(t), want, 1e-7)
 		}
 	}
 }
@@ -65,7 +66,7 @@ func TestExample2WithThePapersRedundantBasis(t *testing.T) {
 	}
 	for _, metric := range metrics {
 		want := get(affine.Term{Model: binormal(), Basis: affine.Order2(2), Metric: metric}.Squared(there, here))(t)
-		near(t, metric, get(affine.Term{Model: binormal(), Basis: kronecker, Metric: metric}.Squared(there, here))(t), want, 1e-10)
+		testkit.Near(t, fmt.Sprint(metric), get(affine.Term{Model: binormal(), Basis: kronecker, Metric: metric}.Squared(there, here))(t), want, 1e-10)
 	}
 }
 
@@ -82,12 +83,12 @@ func TestTheTermGrowsWithTheBasisUpToEquation5(t *testing.T) {
 			full, before := get(g.Tensor(t.Context(), metric, middle, [][]float64{change}))(t)[0][0], 0.0
 			for size := 1; size <= 7; size++ {
 				d := get(affine.Term{Model: model, Basis: parities(size), Metric: metric, Midpoint: true}.Squared(theta, anchor))(t)
-				if d < before*(1-1e-12) || d > full*(1+1e-9) {
+				if !(before*(1-1e-12) <= d && d <= full*(1+1e-9)) {
 					t.Errorf("%s, seed %d: %g with %d functions, %g with one less, and eq. (5) is %g", metric, seed, d, size, before, full)
 				}
 				before = d
 			}
-			near(t, metric, before, full, 1e-9)
+			testkit.Near(t, fmt.Sprint(metric), before, full, 1e-9)
 		}
 	}
 }
@@ -100,10 +101,10 @@ func TestHypercubeClosedForms(t *testing.T) {
 	}
 	mean := func(theta vec) vec { return get(model.Moments(affine.Order1(3), geometry.Fisher, theta))(t).Mean }
 	// C^W is 2I for the spins 1 − 2x.
-	near(t, "order 1", squared(affine.Order1(3), geometry.Wasserstein), math.Pow(2*floats.Distance(mean(theta), mean(anchor), 2), 2)/2, 1e-12)
+	testkit.Near(t, "order 1", squared(affine.Order1(3), geometry.Wasserstein), math.Pow(2*floats.Distance(mean(theta), mean(anchor), 2), 2)/2, 1e-12)
 	for _, metric := range metrics {
-		near(t, "order 2", squared(affine.Order2Binary(3), metric), squared(parities(6), metric), 1e-10)
-		near(t, "order 2 with squares", squared(affine.Order2(3), metric), squared(parities(6), metric), 1e-10)
+		testkit.Near(t, "order 2", squared(affine.Order2Binary(3), metric), squared(parities(6), metric), 1e-10)
+		testkit.Near(t, "order 2 with squares", squared(affine.Order2(3), metric), squared(parities(6), metric), 1e-10)
 	}
 }
 
@@ -181,7 +182,7 @@ func TestStepsApproachTheExactProximalOperator(t *testing.T) {
 			}
 			if !midpoint || metric == geometry.Fisher {
 				hasOrder(t, fmt.Sprint(metric, " midpoint ", midpoint), order, 0.01, gap)
-			} else if gap(0.2) > 1e-12 { // on the line this term is exact
+			} else if !testkit.Within(gap(0.2), 0, 1e-12) { // on the line this term is exact
 				t.Errorf("the Wasserstein midpoint step is off by %g", gap(0.2))
 			}
 		}

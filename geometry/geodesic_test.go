@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -56,11 +57,11 @@ func TestGeodesicsBetweenNormalsMatchClosedForms(t *testing.T) {
 		for _, metric := range []Metric{Wasserstein, Fisher} {
 			const steps = 3
 			path, want := convergedGeodesic(t, a, b, metric, steps), normalGeodesicLength(a, b, metric)
-			if !(math.Abs(path.Length/want-1) < 1e-8) {
+			if !testkit.Within(path.Length/want, 1, 1e-8) {
 				t.Errorf("%s %v: length %.12g, want %.12g", metric, e, path.Length, want)
 			}
 			for i := range steps {
-				if piece := normalGeodesicLength(path.Models[i], path.Models[i+1], metric); !(math.Abs(piece*steps/want-1) < 1e-4) {
+				if piece := normalGeodesicLength(path.Models[i], path.Models[i+1], metric); !testkit.Within(piece*steps/want, 1, 1e-4) {
 					t.Errorf("%s %v: piece %d is %g of %g", metric, e, i, piece, want)
 				}
 			}
@@ -84,7 +85,7 @@ func TestGeodesicLengthsInOtherFamilies(t *testing.T) {
 		{"beta(0.5,0.5)", "beta(20,3)", Fisher, 2.6280136064082837},
 	} {
 		path := convergedGeodesic(t, geodesicEnd(t, c.a), geodesicEnd(t, c.b), c.metric, 1)
-		if !(math.Abs(path.Length/c.want-1) < 1e-7) {
+		if !testkit.Within(path.Length/c.want, 1, 1e-7) {
 			t.Errorf("%s from %s to %s: %.10g, want %.10g", c.metric, c.a, c.b, path.Length, c.want)
 		}
 	}
@@ -95,7 +96,7 @@ func TestGeodesicsAreSymmetricAndNoShorterThanW2(t *testing.T) {
 		a, b := geodesicEnd(t, ends[0]), geodesicEnd(t, ends[1])
 		there, back := convergedGeodesic(t, a, b, Wasserstein, 1), convergedGeodesic(t, b, a, Wasserstein, 7)
 		w2, err := W2(t.Context(), a, b)
-		if err != nil || !(math.Abs(there.Length/back.Length-1) < 1e-7 && there.Length > w2 && there.Length < 1.05*w2) {
+		if err != nil || !testkit.Within(there.Length/back.Length, 1, 1e-7) || !(there.Length > w2 && there.Length < 1.05*w2) {
 			t.Errorf("%v: lengths %.10g and %.10g, W2 %.10g, %v", ends, there.Length, back.Length, w2, err)
 		}
 	}
@@ -104,7 +105,7 @@ func TestGeodesicsAreSymmetricAndNoShorterThanW2(t *testing.T) {
 func TestGeodesicBetweenThePapersMixtures(t *testing.T) {
 	a, b := geodesicEnd(t, "0.3*normal(-3,0.5)+0.7*normal(-5,0.4)"), geodesicEnd(t, "0.4*normal(5,0.3)+0.6*normal(7,0.4)")
 	path := convergedGeodesic(t, a, b, Wasserstein, 4)
-	if math.Abs(path.Length-10.6144) > 0.0005 || !slices.Equal(path.Pairing, []int{1, 0}) {
+	if !testkit.Within(path.Length, 10.6144, 0.0005) || !slices.Equal(path.Pairing, []int{1, 0}) {
 		t.Errorf("length %.7g with pairing %v", path.Length, path.Pairing)
 	}
 }
@@ -113,7 +114,7 @@ func TestFisherGeodesicBetweenSeparateComponents(t *testing.T) {
 	// Only the weight moves, along a great circle.
 	a, b := geodesicEnd(t, "0.1*normal(0,1)+0.9*normal(30,2)"), geodesicEnd(t, "0.7*normal(0,1)+0.3*normal(30,2)")
 	want := 2 * (math.Asin(math.Sqrt(0.7)) - math.Asin(math.Sqrt(0.1)))
-	if path := convergedGeodesic(t, a, b, Fisher, 2); !(math.Abs(path.Length/want-1) < 1e-6) {
+	if path := convergedGeodesic(t, a, b, Fisher, 2); !testkit.Within(path.Length/want, 1, 1e-6) {
 		t.Errorf("length %.10g, want %.10g", path.Length, want)
 	}
 }
@@ -189,7 +190,7 @@ func TestGeodesicInAUsersFamily(t *testing.T) {
 	}
 	for _, metric := range []Metric{Wasserstein, Fisher} {
 		want := normalGeodesicLength(dist.Model{}, geodesicEnd(t, "normal(2,1.5)"), metric)
-		if path := convergedGeodesic(t, member(0, 1), member(2000, 2.25), metric, 2); !(math.Abs(path.Length/want-1) < 1e-7) {
+		if path := convergedGeodesic(t, member(0, 1), member(2000, 2.25), metric, 2); !testkit.Within(path.Length/want, 1, 1e-7) {
 			t.Errorf("%s: length %.10g, want %.10g", metric, path.Length, want)
 		}
 	}

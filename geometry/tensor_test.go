@@ -199,7 +199,7 @@ func TestWassersteinLengthOfAChangeOfScale(t *testing.T) {
 				got += c.direction[i] * entry * c.direction[j]
 			}
 		}
-		if err != nil || !(math.Abs(got/c.want-1) < 1e-7) {
+		if err != nil || !testkit.Within(got/c.want, 1, 1e-7) {
 			t.Errorf("%s: %v, %v; want %v", c.model, got, err, c.want)
 		}
 	}
@@ -274,7 +274,7 @@ func TestWassersteinTensorGivesShortDistances(t *testing.T) {
 		}
 		a, _ := m.WithParams(ahead)
 		b, _ := m.WithParams(behind)
-		if w2, err := geometry.W2(t.Context(), a, b); err != nil || !(math.Abs(w2*w2/want-1) < 1e-5) {
+		if w2, err := geometry.W2(t.Context(), a, b); err != nil || !testkit.Within(w2*w2/want, 1, 1e-5) {
 			t.Errorf("%v: W2² is %v, %v; the tensor gives %v", m, w2*w2, err, want)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/geometry"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -38,7 +39,7 @@ func drawn(t testing.TB, model string, n int) *empirical.Data {
 func checkW2(t *testing.T, a, b geometry.Distribution, want, tolerance float64) {
 	t.Helper()
 	for range 2 {
-		if got, err := geometry.W2(t.Context(), a, b); err != nil || !(math.Abs(got-want) <= tolerance*want) {
+		if got, err := geometry.W2(t.Context(), a, b); err != nil || !testkit.Within(got, want, tolerance*want) {
 			t.Errorf("W2(%.200v, %.200v) = %v, %v; want %v", fmt.Sprint(a), fmt.Sprint(b), got, err, want)
 		}
 		a, b = b, a
@@ -125,14 +126,14 @@ func TestPlanBetweenNormalsStaysNormal(t *testing.T) {
 	plan, _ := geometry.NewPlan(formula(t, "normal(1,2)"), formula(t, "normal(9,6)"))
 	quarter := formula(t, "normal(3,3)")
 	for _, x := range []float64{-60, -3, 1, 2.5, 40, 1000} {
-		if got := plan.Map(x); math.Abs(got-(6+3*x)) > 1e-12*(1+math.Abs(x)) {
+		if got := plan.Map(x); !testkit.Within(got, 6+3*x, 1e-12*(1+math.Abs(x))) {
 			t.Errorf("T(%v) = %v", x, got)
 		}
-		if got, err := plan.PDF(0.25, x); err != nil || math.Abs(got-quarter.PDF(x)) > 1e-9*got {
+		if got, err := plan.PDF(0.25, x); err != nil || !testkit.Within(got, quarter.PDF(x), 1e-9*quarter.PDF(x)) {
 			t.Errorf("the density at %v is %v, %v; want %v", x, got, err, quarter.PDF(x))
 		}
 	}
-	if got, err := plan.Quantile(0.25, quarter.CDF(7)); err != nil || math.Abs(got-7) > 1e-12 {
+	if got, err := plan.Quantile(0.25, quarter.CDF(7)); err != nil || !testkit.Within(got, 7, 1e-12) {
 		t.Errorf("the quantile is %v, %v", got, err)
 	}
 	for _, bad := range [][2]float64{{-0.1, 0.5}, {math.NaN(), 0.5}, {0.5, math.NaN()}} {
@@ -148,14 +149,14 @@ func TestPlanWithData(t *testing.T) {
 	plan, _ := geometry.NewPlan(formula(t, "beta(1,1)"), data)
 	// Half way, the uniform has split into halves on [5, 5.25] and [10.25, 10.5].
 	for x, want := range map[float64]float64{4: 0, 5.1: 2, 7: 0, 10.4: 2, 11: 0} {
-		if got, err := plan.PDF(0.5, x); err != nil || math.Abs(got-want) > 1e-9 {
+		if got, err := plan.PDF(0.5, x); err != nil || !testkit.Within(got, want, 1e-9) {
 			t.Errorf("the density at %v is %v, %v", x, got, err)
 		}
 	}
 	if _, err := plan.PDF(1, 10); err == nil || plan.Map(0.2) != 10 || plan.Map(0.7) != 20 {
 		t.Errorf("data have a density, or the map is wrong")
 	}
-	if back, _ := geometry.NewPlan(data, formula(t, "beta(1,1)")); math.Abs(back.Map(20)-0.75) > 1e-14 {
+	if back, _ := geometry.NewPlan(data, formula(t, "beta(1,1)")); !testkit.Within(back.Map(20), 0.75, 1e-14) {
 		t.Errorf("T(20) = %v", back.Map(20))
 	}
 	a, b := drawn(t, "gamma(2,1)", 333), drawn(t, "normal(1,3)", 333)
@@ -243,7 +244,7 @@ func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
 				behind, gradBehind := at(-h)
 				floats.Sub(row, gradBehind)
 				floats.Scale(0.5/h, row)
-				if slope := (ahead - behind) / (2 * h); !(math.Abs(slope-grad[j]) < 1e-5*floats.Norm(grad, 2)) {
+				if slope := (ahead - behind) / (2 * h); !testkit.Within(slope, grad[j], 1e-5*floats.Norm(grad, 2)) {
 					t.Errorf("%s, target %d: gradient %d is %v, not %v", model, k, j, grad[j], slope)
 				}
 				if !(floats.Distance(row, hessian[j], 2) < 1e-4*floats.Norm(row, 2)) {

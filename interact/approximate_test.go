@@ -57,7 +57,7 @@ func TestWideModelIsRecovered(t *testing.T) {
 	r := must(Fit(t.Context(), drawn(t, truth, 2000), Options{Pseudolikelihood: true, L1: 0.06}))
 	wrong := 0
 	for k := 60; k < len(truth.theta); k++ {
-		if want, got := truth.theta[k], r.Model.theta[k]; math.Abs(want) > 0.4 && got*want <= 0 || want == 0 && got != 0 {
+		if want, got := truth.theta[k], r.Model.theta[k]; math.Abs(want) > 0.4 && !(got*want > 0) || want == 0 && got != 0 {
 			wrong++
 		}
 	}

@@ -25,12 +25,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// near takes an absolute tolerance, unlike [testkit.Near], and also serves property tests.
 func near(t interface {
 	Helper()
 	Errorf(string, ...any)
 }, what string, got, want, tolerance float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
+	if !testkit.Within(got, want, tolerance) {
 		t.Errorf("%s = %.12g, want %.12g within %g", what, got, want, tolerance)
 	}
 }

@@ -124,7 +124,7 @@ func TestDrawsFollowTheModel(t *testing.T) {
 			excess := counts[state] - draws*p
 			pearson += excess * excess / (draws * p)
 		}
-		if pearson > (distuv.ChiSquared{K: 15}).Quantile(0.999) || m.SamplesExactly() != (variables <= 30) {
+		if !(pearson <= (distuv.ChiSquared{K: 15}).Quantile(0.999)) || m.SamplesExactly() != (variables <= 30) {
 			t.Errorf("%d variables: χ² = %g on 15 degrees of freedom", variables, pearson)
 		}
 	}

@@ -32,7 +32,7 @@ func TestSampleCheckpoint(t *testing.T) {
 		}
 	}
 	trainer := must(saved.Resume(stripes(65, 1), stripes(30, 2), saved.Options()))
-	if r := must(trainer.Epoch(t.Context(), nil)); r.Epoch != 4 || r.ValidationError > 0.1 {
+	if r := must(trainer.Epoch(t.Context(), nil)); r.Epoch != 4 || !(r.ValidationError <= 0.1) {
 		t.Errorf("%+v", r)
 	}
 }

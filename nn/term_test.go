@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func normals(count int, seed uint64) []float64 {
@@ -62,7 +64,7 @@ func TestTermsOfAScaledAndShiftedAnchor(t *testing.T) {
 				}
 				means := floats.Dot(shift, shift)
 				for p, want := range map[Proximal]float64{Order1: means, Order2: means + (scale-1)*(scale-1)*floats.Dot(values, values)/float64(rows)} {
-					if d, _ := term(p, outputs, anchor, width); !(math.Abs(d/(unit*unit)-want) < 1e-6*want) {
+					if d, _ := term(p, outputs, anchor, width); !testkit.Within(d/(unit*unit), want, 1e-6*want) {
 						t.Errorf("%s, %v, unit %g, scale %g: got %g, want %g", p, size, unit, scale, d/(unit*unit), want)
 					}
 				}
@@ -79,7 +81,7 @@ func TestOrder2IsSymmetricAndBoundedByAnyPairing(t *testing.T) {
 		back, _ := term(Order2, y, x, size[1])
 		means, _ := term(Order1, x, y, size[1])
 		paired := math.Pow(floats.Distance(x, y, 2), 2) / float64(size[0])
-		if !(math.Abs(there-back) < 1e-12 && means <= there && there < paired+1e-12) {
+		if !testkit.Within(there, back, 1e-12) || !(means <= there && there < paired+1e-12) {
 			t.Errorf("seed %d: %g and %g, with bounds %g and %g", seed, there, back, means, paired)
 		}
 	}

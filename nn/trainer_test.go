@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/monge-go/monge/internal/engine"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -108,7 +109,7 @@ func TestEveryTermLearns(t *testing.T) {
 	for _, proximal := range []Proximal{None, Order1, Order2} {
 		trainer, fresh := trained(small(proximal), 8), stripes(45, 3)
 		history := trainer.Checkpoint().History()
-		if last := history[7]; last.Epoch != 8 || last.ValidationError > 0.1 || last.TrainLoss > history[0].TrainLoss/2 {
+		if last := history[7]; last.Epoch != 8 || !(last.ValidationError <= 0.1 && last.TrainLoss <= history[0].TrainLoss/2) {
 			t.Errorf("%s: %+v", proximal, history)
 		}
 		wrong := 0
@@ -116,7 +117,7 @@ func TestEveryTermLearns(t *testing.T) {
 			if p.Class != fresh.Classes[fresh.Labels[i]] {
 				wrong++
 			}
-			if q := p.Probabilities; math.Abs(q[0]+q[1]+q[2]-1) > 1e-12 || q[p.Label] != slices.Max(q) {
+			if q := p.Probabilities; !testkit.Within(q[0]+q[1]+q[2], 1, 1e-12) || q[p.Label] != slices.Max(q) {
 				t.Errorf("%s: %+v", proximal, p)
 			}
 		}
@@ -130,7 +131,7 @@ func TestAStiffSpringStillLearns(t *testing.T) {
 	options := small(Order1)
 	options.ProxStep = 1e-3
 	trainer := trained(options, 20)
-	if last := trainer.Checkpoint().History()[19]; last.ValidationError > 0.1 || trainer.stiffness.softening() > 0.1 {
+	if last := trainer.Checkpoint().History()[19]; !(last.ValidationError <= 0.1 && trainer.stiffness.softening() <= 0.1) {
 		t.Errorf("%+v, softened by %g", last, trainer.stiffness.softening())
 	}
 }
@@ -139,7 +140,7 @@ func TestAStiffSpringStillLearns(t *testing.T) {
 func TestResonanceOfThreeSteps(t *testing.T) {
 	const beta = 0.95
 	want := beta + 0.5 - math.Sqrt(beta+0.25-1/beta)
-	if got := resonance(3, beta); got < want || got > want+0.01 {
+	if got := resonance(3, beta); !(want <= got && got <= want+0.01) {
 		t.Errorf("got %g, want %g", got, want)
 	}
 }
@@ -243,7 +244,7 @@ func TestConstantImagesTrain(t *testing.T) {
 	}
 	options := small(Order2)
 	options.Batch = math.MaxInt
-	if r := must(must(NewTrainer(data, data, options)).Epoch(t.Context(), nil)); math.Abs(r.TrainLoss-math.Log(3)) > 1e-9 {
+	if r := must(must(NewTrainer(data, data, options)).Epoch(t.Context(), nil)); !testkit.Within(r.TrainLoss, math.Log(3), 1e-9) {
 		t.Errorf("%+v", r)
 	}
 }
@@ -261,7 +262,7 @@ func TestClippingPreventsABlowUp(t *testing.T) {
 		t.Error(err)
 	}
 	options.Clip = Defaults(Order2).Clip
-	if history := trained(options, 10).Checkpoint().History(); history[9].ValidationError > 0.1 {
+	if history := trained(options, 10).Checkpoint().History(); !(history[9].ValidationError <= 0.1) {
 		t.Errorf("%+v", history)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -76,11 +77,11 @@ func TestEveryStepperMeetsTheLassoConditions(t *testing.T) {
 					t.Errorf("%s: %+v", name, got)
 				}
 				for j, x := range got.X {
-					excess := math.Abs(got.Gradient[j] + math.Copysign(weights[j], x))
+					want, tolerance := -math.Copysign(weights[j], x), 1e-5
 					if x == 0 {
-						excess = math.Abs(got.Gradient[j]) - weights[j]
+						want, tolerance = 0, weights[j]+1e-5
 					}
-					if excess > 1e-5 {
+					if !testkit.Within(got.Gradient[j], want, tolerance) {
 						t.Errorf("%s: x[%d] = %g has the slope %g", name, j, x, got.Gradient[j])
 					}
 				}

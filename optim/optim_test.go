@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -87,7 +88,7 @@ func TestOneNaturalStepSolvesAQuadratic(t *testing.T) {
 func TestReachLimitsAStep(t *testing.T) {
 	stepper := optim.Natural{Metric: constant(optim.Diagonal{1e-20}), Reach: func(dst, _ vec) { dst[0] = 0.5 }}
 	r := minimize(t, optim.Problem{Objective: barrier}, vec{2}, optim.Settings{Stepper: stepper, MaxIterations: 1})
-	if math.Abs(r.X[0]-1.5) > 1e-12 {
+	if !testkit.Within(r.X[0], 1.5, 1e-12) {
 		t.Errorf("stepped from 2 to %g, want 1.5", r.X[0])
 	}
 }
@@ -136,7 +137,7 @@ func TestStopReasons(t *testing.T) {
 
 func TestDampingDoesNotPassForConvergence(t *testing.T) {
 	settings := optim.Settings{Stepper: optim.Natural{Damping: 1e4}, Tolerance: 1e-3}
-	if r := minimize(t, optim.Problem{Objective: quadratic(optim.Diagonal{1}, 0)}, vec{1}, settings); r.Value > 1e-3 {
+	if r := minimize(t, optim.Problem{Objective: quadratic(optim.Diagonal{1}, 0)}, vec{1}, settings); !(r.Value <= 1e-3) {
 		t.Errorf("stopped early: %+v", r)
 	}
 }
@@ -256,7 +257,7 @@ func TestAwkwardMetricsAndBoundsStillReachTheOptimum(t *testing.T) {
 		"huge curvature": {optim.Problem{Objective: bowl(optim.Dense{{1e14, 0}, {0, 1e14}}, 0, 0)}, optim.Natural{}, 0},
 	} {
 		got, err := optim.Minimize(t.Context(), c.problem, []float64{1e-15, 2}, optim.Settings{Stepper: c.stepper})
-		if err != nil || math.Abs(got.X[1]-c.want) > 1e-5 {
+		if err != nil || !testkit.Within(got.X[1], c.want, 1e-5) {
 			t.Errorf("%s: stopped at %v (%s), error %v", name, got.X, got.Reason, err)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/monge-go/monge/contrib/gomlx"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/nn"
 )
 
@@ -130,7 +131,7 @@ func TestTermsAgreeWithPackageNN(t *testing.T) {
 							t.Fatal(err)
 						}
 						got, gradient := evaluate(x, y, b.width)
-						if got < 0 {
+						if !(got >= 0) {
 							t.Errorf("D = %g is negative", got)
 						}
 						valueError = max(valueError, math.Abs(got-want)/(b.scale*b.scale))
@@ -155,7 +156,7 @@ func TestOrder2ClosedFormInEveryPrecision(t *testing.T) {
 	backend := pureGo(t)
 	for _, dtype := range []dtypes.DType{dtypes.Float16, dtypes.BFloat16, dtypes.Float32, dtypes.Float64} {
 		d, gradient := differentiate(backend, gomlx.Order2, dtype)([]float64{0, 6}, []float64{1, -1}, 1)
-		if !(math.Abs(d-13) < 1e-5) || !floats.EqualApprox(gradient, []float64{1, 5}, 1e-5) {
+		if !testkit.Within(d, 13, 1e-5) || !floats.EqualApprox(gradient, []float64{1, 5}, 1e-5) {
 			t.Errorf("%s: got %g and %v, want 13 and [1 5]", dtype, d, gradient)
 		}
 	}

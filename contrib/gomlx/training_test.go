@@ -64,7 +64,11 @@ func TestTrainingFollowsTheGradientsOfPackageNN(t *testing.T) {
 	plain := reference(nn.None)
 	for name, term := range terms {
 		got := trainDense(backend, term, func(_, anchor []float64, _ int) []float64 { return anchor })
-		fromReference, fromPlain := floats.Distance(got, reference(name), math.Inf(1)), floats.Distance(got, plain, math.Inf(1))
+		want := reference(name)
+		if floats.HasNaN(got) || floats.HasNaN(want) { // which the distance in the maximum norm passes over
+			t.Fatalf("%s: got %v, want %v", name, got, want)
+		}
+		fromReference, fromPlain := floats.Distance(got, want, math.Inf(1)), floats.Distance(got, plain, math.Inf(1))
 		t.Logf("%s: %.1e from the reference, %.1e from plain SGD", name, fromReference, fromPlain)
 		if !(fromReference < 1e-10 && fromPlain > 1e-2) {
 			t.Errorf("%s: want under 1e-10 and over 1e-2", name)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/monge-go/monge/geometry"
 	"github.com/monge-go/monge/geometry/gaussian"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -28,9 +29,10 @@ func second[T any](_ T, err error) error { return err }
 
 func at(theta ...float64) gaussian.Gaussian { return must(gaussian.FromCoordinates(theta)) }
 
+// near takes an absolute tolerance, unlike [testkit.Near].
 func near(t *testing.T, name string, got, want, tolerance float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
+	if !testkit.Within(got, want, tolerance) {
 		t.Errorf("%s: got %g, want %g", name, got, want)
 	}
 }

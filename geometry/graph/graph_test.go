@@ -15,6 +15,7 @@ import (
 	"github.com/monge-go/monge/geometry"
 	"github.com/monge-go/monge/geometry/gaussian"
 	"github.com/monge-go/monge/geometry/graph"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -62,7 +63,7 @@ func TestGridConvergesAtSecondOrder(t *testing.T) {
 		g := must(graph.Grid(axis(n, -8, 8), axis(n, -7, 7)))
 		e := gap(tensorOf(g, geometry.Wasserstein, planeNormal(g), theta...), must(exact.Tensor(geometry.Wasserstein)))
 		t.Logf("%d² nodes: error %.3g", n, e)
-		if order := math.Log2(previous / e); previous > 0 && !(math.Abs(order-2) < 0.15) {
+		if order := math.Log2(previous / e); previous != 0 && !testkit.Within(order, 2, 0.15) {
 			t.Errorf("order %g at %d nodes", order, n)
 		}
 		previous = e
@@ -148,7 +149,7 @@ func TestLargeConstantAndIdleParameter(t *testing.T) {
 	g := must(graph.Grid(axis(64, -10, 10)))
 	x := g.Coordinates()[0]
 	family := graph.Family{LogDensity: func(i int, v []float64) float64 { return 1e7 + math.Log(v[1]) - (x[i]-v[0])*(x[i]-v[0]) }}
-	if got := tensorOf(g, geometry.Fisher, family, 1e-17, 0.3); !(math.Abs(got[0][0]-2) < 1e-5) || got[1][1] != 0 {
+	if got := tensorOf(g, geometry.Fisher, family, 1e-17, 0.3); !testkit.Within(got[0][0], 2, 1e-5) || got[1][1] != 0 {
 		t.Errorf("got %g", got)
 	}
 }
@@ -186,7 +187,7 @@ func TestRandomGraphsAgainstDenseSolve(t *testing.T) {
 		floats.AddConst(-floats.Dot(p, want), want)
 		l := must(g.Laplacian(p))
 		got := must(l.Solve(t.Context(), b))[0]
-		if !(floats.Distance(got.Potential, want, 2) < 1e-7*floats.Norm(want, 2)) || !(math.Abs(got.Energy/floats.Dot(b, want)-1) < 1e-8) ||
+		if !(floats.Distance(got.Potential, want, 2) < 1e-7*floats.Norm(want, 2)) || !testkit.Within(got.Energy/floats.Dot(b, want), 1, 1e-8) ||
 			!floats.EqualApprox(must(l.Apply(want)), b, 1e-7) {
 			t.Fatalf("%d nodes: got %v, want %v", n, got, want)
 		}
@@ -203,7 +204,7 @@ func TestHypercubeEnergy(t *testing.T) {
 		}
 		return a
 	}
-	if got, want := must(must(g.Laplacian(p)).Energy(parity(0, 1), parity(1, 2))), 2*floats.Dot(p, parity(0, 2)); math.Abs(got-want) > 1e-14 {
+	if got, want := must(must(g.Laplacian(p)).Energy(parity(0, 1), parity(1, 2))), 2*floats.Dot(p, parity(0, 2)); !testkit.Within(got, want, 1e-14) {
 		t.Errorf("got %g, want %g", got, want)
 	}
 }

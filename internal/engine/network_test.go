@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/monge-go/monge/internal/kernel"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -92,7 +93,7 @@ func checkGradient(t *testing.T, c Config) {
 		norm := must(n.Step(gradient, SGD{})) // the momentum is now the gradient
 		for i, tensor := range n.Export() {
 			g := widen(tensor.Momentum)
-			if got := floats.Dot(g, directions[i]); !(math.Abs(got-slopes[i]) <= 1e-4*floats.Norm(g, 2)+1e-5) {
+			if got := floats.Dot(g, directions[i]); !testkit.Within(got, slopes[i], 1e-4*floats.Norm(g, 2)+1e-5) {
 				t.Errorf("%s: slope in %s is %g, finite differences give %g", kernels.Name, tensor.Name, got, slopes[i])
 			}
 		}
@@ -238,7 +239,7 @@ func TestHeInitialisation(t *testing.T) {
 		if len(tensor.Shape) == 1 {
 			want = 0
 		}
-		if w := widen(tensor.Weights); math.Abs(floats.Dot(w, w)-want) > 0.08*want {
+		if w := widen(tensor.Weights); !testkit.Within(floats.Dot(w, w), want, 0.08*want) {
 			t.Errorf("%s has squared norm %g, want %g", tensor.Name, floats.Dot(w, w), want)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // randomTerms have up to this many variables each.
@@ -91,7 +93,7 @@ func TestMomentsMatchBruteForceAtAnyStrength(t *testing.T) {
 						want[i] += p * Parity(term, uint32(x))
 					}
 				}
-				if tolerance := 1e-12 * (1 + spread); err != nil || !(math.Abs(logZ-wantLogZ) < tolerance) || !floats.EqualApprox(got, want, tolerance) {
+				if tolerance := 1e-12 * (1 + spread); err != nil || !testkit.Within(logZ, wantLogZ, tolerance) || !floats.EqualApprox(got, want, tolerance) {
 					t.Errorf("%d variables, order %d, spread %g: got %v, %v, %v; want %v, %v", variables, order, spread, logZ, got, err, wantLogZ, want)
 				}
 			}

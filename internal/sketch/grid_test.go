@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func grids() *rapid.Generator[grid] {
@@ -42,7 +44,7 @@ func TestBucketHoldsItsValueWithinTheAccuracy(t *testing.T) {
 		if !(lower < x && x <= upper) {
 			t.Fatalf("%v is not in (%v, %v]", x, lower, upper)
 		}
-		if upper-lower > max(math.Abs(x)/float64(k), width(0)) {
+		if !testkit.Within(upper, lower, max(math.Abs(x)/float64(k), width(0))) {
 			t.Fatalf("(%v, %v] is too wide for %v", lower, upper, x)
 		}
 	})
@@ -85,7 +87,7 @@ func TestWholeNumbersDoNotLeanToOneSide(t *testing.T) {
 		lower, upper := k.edges(k.index(x))
 		position += (x - lower) / (upper - lower) / n
 	}
-	if math.Abs(position-0.5) > 0.01 {
+	if !testkit.Within(position, 0.5, 0.01) {
 		t.Errorf("on average they lie at %.3f of their buckets, want 0.5", position)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 type failer interface{ Fatal(...any) }
@@ -84,7 +85,8 @@ func TestMergingEqualsAddingEverything(t *testing.T) {
 			if i > 0 && got[i-1].Upper > bucket.Lower {
 				t.Fatalf("%v comes before %v", got[i-1], bucket)
 			}
-			if half := (bucket.Upper - bucket.Lower) / 2; half > max(accuracy*math.Abs(bucket.Lower+half), width(0)) {
+			half := (bucket.Upper - bucket.Lower) / 2
+			if !testkit.Within(half, 0, max(accuracy*math.Abs(bucket.Lower+half), width(0))) {
 				t.Fatalf("%v is too wide", bucket)
 			}
 		}
