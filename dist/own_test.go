@@ -12,6 +12,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/dist/disttest"
 	own "github.com/monge-go/monge/internal/family/owntest"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 var line dist.Interval
@@ -38,7 +39,7 @@ func twinErrors(m, twin dist.Model, levels ...float64) (value, gradient float64)
 				usual, _ := f(twin, own.Must(inverse(0.2)))
 				for j := range usual {
 					size := max(math.Abs(want[j]), math.Abs(usual[j])*math.Pow(twinTail(x), float64(k)))
-					if size > 1e-305 {
+					if size > 1e-305 || math.IsNaN(size) {
 						gradient = max(gradient, math.Abs(got[j]-want[j])/size)
 					}
 				}
@@ -186,7 +187,7 @@ func TestOwnScoresRougherThanTheDensity(t *testing.T) {
 		},
 	})).New(0, 0))
 	got, want := own.Must(m.LogPDFGradient(0.3)), []float64{-0.29, math.Cos(60) - math.Sin(200)/200}
-	if math.Abs(got[0]-want[0]) > 1e-9 || math.Abs(got[1]-want[1]) > 1e-9 {
+	if !testkit.Within(got[0], want[0], 1e-9) || !testkit.Within(got[1], want[1], 1e-9) {
 		t.Errorf("the score is %v, not %v", got, want)
 	}
 }
@@ -200,7 +201,7 @@ func TestOwnEdgeThatMoves(t *testing.T) {
 	}).New(2, 3))
 	// S = (least/x)^alpha is 1/8 at 4.
 	got, want := own.Must(m.CDFGradient(4)), []float64{-3. / 16, math.Ln2 / 8}
-	if math.Abs(got[0]-want[0]) > 1e-7 || math.Abs(got[1]-want[1]) > 1e-7 {
+	if !testkit.Within(got[0], want[0], 1e-7) || !testkit.Within(got[1], want[1], 1e-7) {
 		t.Errorf("the CDF's gradient is %v, not %v", got, want)
 	}
 }

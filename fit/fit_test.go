@@ -200,7 +200,7 @@ func TestWildValuesNeverPanicOrGiveNaN(t *testing.T) {
 			t.Fatalf("%s without a warning", got.Status)
 		}
 		want := logLik(got.Model, values)
-		if got.Loss == fit.Likelihood && !(math.Abs(got.LogLik-want) <= 1e-6*(1+math.Abs(want))) {
+		if got.Loss == fit.Likelihood && !testkit.Within(got.LogLik, want, 1e-6*(1+math.Abs(want))) {
 			t.Fatalf("%v has the log-likelihood %g, not %g", got.Model, want, got.LogLik)
 		}
 	})

@@ -82,7 +82,7 @@ func checkTrace(t *testing.T, r *fit.Result) {
 	}
 	for i, s := range r.Trace[1:] {
 		before := r.Trace[i]
-		if s.Loss > before.Loss+1e-4*math.Abs(before.Loss) || s.Elapsed < before.Elapsed || !(s.Size > 0) {
+		if !(s.Loss <= before.Loss+1e-4*math.Abs(before.Loss)) || s.Elapsed < before.Elapsed || !(s.Size > 0) {
 			t.Errorf("%+v follows %+v", s, before)
 		}
 	}

@@ -88,7 +88,7 @@ func checkRecorded(t *testing.T, formula string, record recorder, n int, seed ui
 	options := named(t, truth.Components()[0].Family.String(), len(truth.Components()))
 	data := get(empirical.FromIntervals(record(t, truth, draw(t, formula, n, seed), &options)))(t)
 	got := fittedData(t, data, options)
-	if want := recordedLogLik(truth, data, options); got.LogLik < want || got.Status == fit.NotConverged {
+	if want := recordedLogLik(truth, data, options); !(got.LogLik >= want) || got.Status == fit.NotConverged {
 		t.Errorf("%v is %s at %.4f, and the truth has %.4f: %v", got.Model, got.Status, got.LogLik, want, got.Warnings)
 	}
 	testkit.Near(t, "reported log-likelihood", got.LogLik, recordedLogLik(got.Model, data, options), 1e-8)
@@ -111,7 +111,8 @@ func TestEveryFamilyOnEveryKindOfRecord(t *testing.T) {
 				t.Parallel()
 				got := checkRecorded(t, formula, record, 3000, 1)
 				for j, want := range get(dist.Parse(formula))(t).Params() {
-					if p := got.Parameters[j]; p.Uncertainty == nil || math.Abs(p.Value-want) > 4*p.Uncertainty.StdErr {
+					p := got.Parameters[j]
+					if p.Uncertainty == nil || !testkit.Within(p.Value, want, 4*p.Uncertainty.StdErr) {
 						t.Errorf("%s is %g ± %v, want %g: %v", p.Name, p.Value, p.Uncertainty, want, got.Warnings)
 					}
 				}
@@ -160,7 +161,7 @@ func TestSearchOnTheLatencyHistogram(t *testing.T) {
 	data := readData(t, testkit.Path("cases", "latency_histogram.csv"), "")
 	got := fittedData(t, data, fit.Options{Quantiles: []float64{0.99}})
 	p99 := got.Quantiles[0]
-	if len(got.Model.Components()) != 2 || math.Abs(p99.Value-1.161) > 5e-4 ||
+	if len(got.Model.Components()) != 2 || !testkit.Within(p99.Value, 1.161, 5e-4) ||
 		!math.IsInf(got.W2, 1) || got.Statistics[0].DF != 4 {
 		t.Errorf("%v has p99 %g, W2 %g and %v", got.Model, p99.Value, got.W2, got.Statistics)
 	}
@@ -224,7 +225,8 @@ func TestW2OnTruncatedData(t *testing.T) {
 	data := get(empirical.FromIntervals(rows))(t)
 	got := fittedData(t, data, options)
 	testkit.Near(t, "shape", got.Parameters[0].Value, 3, 0.1)
-	if got.Status != fit.Converged || got.W2 > 0.01 || got.Statistics[0].Value > 0.01 {
+	if got.Status != fit.Converged ||
+		!testkit.Within(got.W2, 0, 0.01) || !testkit.Within(got.Statistics[0].Value, 0, 0.01) {
 		t.Errorf("%v is %s, at W2 %g and %v", got.Model, got.Status, got.W2, got.Statistics)
 	}
 }

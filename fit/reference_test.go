@@ -24,7 +24,7 @@ func (r referenceFit) String() string {
 
 func checkOptimum(t *testing.T, data *empirical.Data, row referenceFit) *fit.Result {
 	got := fittedData(t, data, named(t, row.Family, row.Components))
-	if got.LogLik < row.LogLik-1e-6 || got.Status != fit.Converged {
+	if !(got.LogLik >= row.LogLik-1e-6) || got.Status != fit.Converged {
 		t.Errorf("%v is %s with log-likelihood %.9f, want %.9f", got.Model, got.Status, got.LogLik, row.LogLik)
 	}
 	testkit.Near(t, "reported log-likelihood", got.LogLik, dataLogLik(got.Model, data), 1e-11)

@@ -55,7 +55,7 @@ func TestRareSlowComponentInAHistogram(t *testing.T) {
 			t.Fatalf("among %g: %v is %s", total, got.Model, got.Status)
 		}
 		testkit.Near(t, "slow weight", got.Parameters[3].Value, rare, 0.05)
-		if u := got.Parameters[3].Uncertainty; u == nil || u.StdErr < 20/total {
+		if u := got.Parameters[3].Uncertainty; u == nil || !(u.StdErr >= 20/total) {
 			t.Errorf("among %g the weight has %v, and a count of 400 alone varies by 20", total, u)
 		}
 	}

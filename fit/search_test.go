@@ -18,7 +18,7 @@ func checkBeatsTruth(t *testing.T, formula string, n int, seed uint64) *fit.Resu
 	truth, values := get(dist.Parse(formula))(t), draw(t, formula, n, seed)
 	parts := truth.Components()
 	got := fitted(t, values, named(t, parts[0].Family.String(), len(parts)))
-	if want := logLik(truth, values); got.LogLik < want || got.Status == fit.NotConverged {
+	if want := logLik(truth, values); !(got.LogLik >= want) || got.Status == fit.NotConverged {
 		t.Errorf("n = %d: %v is %s and %g less likely than %v", n, got.Model, got.Status, want-got.LogLik, truth)
 	}
 	testkit.Near(t, "reported log-likelihood", got.LogLik, logLik(got.Model, values), 1e-9)
@@ -77,7 +77,7 @@ func TestNarrowComponentsWithRealMassAreFound(t *testing.T) {
 		values := draw(t, fmt.Sprintf("%v*normal(0,1)+%v*normal(0.5,%v)", 1-c.weight, c.weight, c.sigma), c.n, 1)
 		for _, components := range []int{2, fit.Auto} {
 			parts := fitted(t, values, named(t, "normal", components)).Model.Components()
-			if len(parts) != 2 || math.Abs(math.Log(parts[1].Params[1]/c.sigma)) > 1 {
+			if len(parts) != 2 || !testkit.Within(math.Log(parts[1].Params[1]/c.sigma), 0, 1) {
 				t.Errorf("%+v: got %v", c, parts)
 			}
 		}
@@ -90,7 +90,7 @@ func TestSpikesNeverWin(t *testing.T) {
 		for _, options := range []fit.Options{{}, named(t, "normal", 3), named(t, "student_t", 2), named(t, "gev", 2)} {
 			got := fitted(t, values, options)
 			for _, part := range got.Model.Components() {
-				if peak := get(part.Family.New(part.Params...))(t).PDF(25.5); peak > 1e3 {
+				if peak := get(part.Family.New(part.Params...))(t).PDF(25.5); !(peak <= 1e3) {
 					t.Errorf("%+v: %v has a spike", c, got.Model)
 				}
 			}
@@ -106,7 +106,7 @@ func TestAnOutlierGetsNoComponentOfItsOwn(t *testing.T) {
 	for seed := range uint64(3) {
 		got := fitted(t, append(draw(t, "normal(100,5)", 200, seed), 1e9), named(t, "gev", fit.Auto))
 		for _, part := range got.Model.Components() {
-			if part.Weight*got.N < 1.1 {
+			if !(part.Weight*got.N >= 1.1) {
 				t.Errorf("got %v", got.Model)
 			}
 		}
@@ -147,7 +147,7 @@ func TestBICChoosesTheTrueFamilyAndSize(t *testing.T) {
 		seen := map[dist.Family]bool{}
 		for i, c := range got.Candidates {
 			seen[c.Model.Components()[0].Family] = true
-			if i > 0 && c.BIC < got.Candidates[i-1].BIC-1e-3 {
+			if i > 0 && !(c.BIC >= got.Candidates[i-1].BIC-1e-3) {
 				t.Errorf("%s: candidate %d is out of order", formula, i+1)
 			}
 		}

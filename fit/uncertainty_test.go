@@ -95,12 +95,12 @@ func TestPValuesAgreeWithTheory(t *testing.T) {
 	ad := fitted(t, draw(t, "student_t(0,1,12)", 100, 3), options).Statistics[2]
 	a := ad.Value * (1 + 0.75/100 + 2.25/1e4)
 	want := 1 - math.Exp(-8.318+42.796*a-59.938*a*a)
-	if a < 0.2 || a > 0.34 || math.Abs(ad.P-want) > 0.04 {
+	if !(0.2 <= a && a <= 0.34) || !testkit.Within(ad.P, want, 0.04) {
 		t.Errorf("AD = %g has p = %g, want %g", a, ad.P, want)
 	}
 	buckets := histogram(t, []float64{-inf, -1, 0, 0.5, 1, inf}, 1600, 3350, 1980, 1460, 1610)
 	g2 := fittedData(t, buckets, options).Statistics[0]
-	if want := math.Exp(-g2.Value / 2); g2.DF != 2 || math.Abs(g2.P-want) > 0.03 {
+	if want := math.Exp(-g2.Value / 2); g2.DF != 2 || !testkit.Within(g2.P, want, 0.03) {
 		t.Errorf("%+v, want p = %g", g2, want)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 var (
@@ -76,6 +78,6 @@ func alike(a, b string) bool {
 		slices.EqualFunc(number.FindAllString(a, -1), number.FindAllString(b, -1), func(a, b string) bool {
 			x, _ := strconv.ParseFloat(a, 64)
 			y, _ := strconv.ParseFloat(b, 64)
-			return math.Abs(x-y) <= 1e-4*math.Abs(x)
+			return testkit.Within(y, x, 1e-4*math.Abs(x))
 		})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -95,7 +96,7 @@ func TestAwkwardDataAreDrawnInFull(t *testing.T) {
 			for _, bar := range h.bars {
 				mass += bar.Weight * (bar.Max - bar.Min)
 			}
-			if math.Abs(mass-1) > 1e-9 {
+			if !testkit.Within(mass, 1, 1e-9) {
 				t.Errorf("the bars and the outliers hold %v of the data", mass)
 			}
 			svg := must(Fit(must(empirical.FromValues(c.values)), resultOf(c.model), Labels{}, SVG))
@@ -114,7 +115,7 @@ func TestBinsHoldEquallyManyRoundedValues(t *testing.T) {
 	}
 	_, h := histogramOf("normal(1e7,2)", values)
 	for _, bar := range h.bars[:len(h.bars)-1] {
-		if math.Abs(bar.Weight*7-1) > 1e-6 {
+		if !testkit.Within(bar.Weight*7, 1, 1e-6) {
 			t.Errorf("flat data have a bar of height %v, want 1/7", bar.Weight)
 		}
 	}
@@ -122,7 +123,7 @@ func TestBinsHoldEquallyManyRoundedValues(t *testing.T) {
 
 func TestAnOutlierIsCountedButAFarComponentIsShown(t *testing.T) {
 	v, h := histogramOf("normal(0,1)", append(draws("normal(0,1)", 1000), 1e6))
-	if v.high > 5 || h.above != 1 || h.below != 0 {
+	if !(v.high <= 5) || h.above != 1 || h.below != 0 {
 		t.Errorf("the view ends at %v, with %v above and %v below", v.high, h.above, h.below)
 	}
 	const mixture = "0.95*normal(0,1)+0.05*normal(60,1)"
@@ -136,7 +137,7 @@ func TestLogDensityIntegratesToOne(t *testing.T) {
 	for u := -10.0; u < 10; u += 0.01 {
 		total += 0.01 * scale{log: true}.density(model, u)
 	}
-	if math.Abs(total-1) > 1e-9 {
+	if !testkit.Within(total, 1, 1e-9) {
 		t.Errorf("the integral is %v", total)
 	}
 }
@@ -153,7 +154,7 @@ func TestTicksSayWhereTheyAre(t *testing.T) {
 			}
 			labels++
 			u := v.coordinate(must(strconv.ParseFloat(tick.Label, 64)))
-			if len(tick.Label) > 8 || math.Abs(u-tick.Value) > 1e-9*v.width() {
+			if len(tick.Label) > 8 || !testkit.Within(u, tick.Value, 1e-9*v.width()) {
 				t.Errorf("%v: the tick at %v reads %s", v, tick.Value, tick.Label)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 var inf = math.Inf(1)
@@ -106,7 +107,7 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := figureOf(c.data, c.result)
-			if largest, _ := f.gaps(); largest > 0.015 {
+			if largest, _ := f.gaps(); !testkit.Within(largest, 0, 0.015) {
 				t.Errorf("the CDFs differ by %v", largest)
 			}
 			mass, distance := (f.histogram.below+f.histogram.above)/f.sample.count, 0.0
@@ -115,12 +116,12 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 				mass += area
 				distance += math.Abs(area - f.model.CDF(f.view.value(bar.Max)) + f.model.CDF(f.view.value(bar.Min)))
 			}
-			if math.Abs(mass-1) > 1e-9 || distance > 0.07 || len(f.histogram.bars) < 2 {
+			if !testkit.Within(mass, 1, 1e-9) || !testkit.Within(distance, 0, 0.07) || len(f.histogram.bars) < 2 {
 				t.Errorf("%d bars and the outliers hold %v of the data, and are %v from the model",
 					len(f.histogram.bars), mass, distance)
 			}
 			for _, m := range f.marks {
-				if p := f.model.CDF(quantile(f.model, m.below)); math.Abs(p-m.below) > 1e-9 {
+				if p := f.model.CDF(quantile(f.model, m.below)); !testkit.Within(p, m.below, 1e-9) {
 					t.Fatalf("the quantile at %v has the probability %v", m.below, p)
 				}
 			}
@@ -147,7 +148,8 @@ func TestTruncatedComponentsAddUp(t *testing.T) {
 		sum += c.weight * scale{}.density(c.model, 2)
 	}
 	// From SciPy's norm.
-	if whole := (scale{}).density(model, 2); math.Abs(whole-0.14871212) > 1e-7 || math.Abs(sum-whole) > 1e-12 {
+	whole := scale{}.density(model, 2)
+	if !testkit.Within(whole, 0.14871212, 1e-7) || !testkit.Within(sum, whole, 1e-12) {
 		t.Errorf("the density is %v, and its components add up to %v", whole, sum)
 	}
 }
