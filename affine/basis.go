@@ -125,7 +125,8 @@ func (b Basis) checkSizes() error {
 	case b.Dim < 1 || b.Size < 1:
 		return errors.New("a basis needs at least one dimension and one function")
 	case b.Size > maxBasis:
-		return fmt.Errorf("the basis has %d functions and the limit is %d; use a lower order or random features", b.Size, maxBasis)
+		return fmt.Errorf("the basis has %d functions and the limit is %d; use a lower order or random features",
+			b.Size, maxBasis)
 	}
 	return nil
 }

@@ -79,7 +79,8 @@ func Example_generator() {
 				sectors[int(4+4*math.Atan2(x[1], x[0])/math.Pi)%8]++
 			}
 		}
-		fmt.Printf("%s: 3 in 4 near the ring: %t; 1 in 20 in every eighth of it: %t\n", when, onRing > 1500, slices.Min(sectors) > 100)
+		fmt.Printf("%s: 3 in 4 near the ring: %t; 1 in 20 in every eighth of it: %t\n",
+			when, onRing > 1500, slices.Min(sectors) > 100)
 	}
 	describe("before", start)
 	describe("after", result.X)

@@ -26,7 +26,8 @@ func invert(c [][]float64, size int, ridge float64) (inverse, error) {
 	scales, scaled := make([]float64, size), mat.NewSymDense(size, nil)
 	for i, row := range c {
 		if !finite(row...) || row[i] < 0 {
-			return nil, errors.New("the matrix C is not finite, or has a negative diagonal; rescale the points or the basis")
+			return nil, errors.New("the matrix C is not finite, or has a negative diagonal; " +
+				"rescale the points or the basis")
 		}
 		if diagonal := row[i] + 2*ridge; diagonal > 0 {
 			scales[i] = 1 / math.Sqrt(diagonal)
@@ -44,7 +45,8 @@ func invert(c [][]float64, size int, ridge float64) (inverse, error) {
 	eigen.VectorsTo(&vectors)
 	values := eigen.Values(nil)
 	if values[0] < -1e-6*values[size-1] {
-		return nil, fmt.Errorf("%w: the matrix C has a negative eigenvalue; check the model's moments", optim.ErrSingular)
+		return nil, fmt.Errorf("%w: the matrix C has a negative eigenvalue; check the model's moments",
+			optim.ErrSingular)
 	}
 	var rows inverse
 	for k, value := range values {

@@ -38,7 +38,8 @@ func checkMetric(metric geometry.Metric) error {
 	return nil
 }
 
-var errNoGradients = errors.New("the basis needs Gradients for a push-forward model, and for the Wasserstein metric on a continuous space")
+var errNoGradients = errors.New("the basis needs Gradients for a push-forward model, " +
+	"and for the Wasserstein metric on a continuous space")
 
 // A cloud is a distribution as weighted points, with a basis evaluated on them.
 type cloud struct {
@@ -57,9 +58,12 @@ func newCloud(basis Basis, points [][]float64, weights []float64) (*cloud, error
 	}
 	total := floats.Sum(weights)
 	if len(weights) != len(points) || !(total > 0) || !finite(total) || floats.Min(weights) < 0 {
-		return nil, fmt.Errorf("each of the %d points needs a finite weight that is not negative, and not all may be 0", len(points))
+		return nil, fmt.Errorf("each of the %d points needs a finite weight that is not negative, and not all may be 0",
+			len(points))
 	}
-	c := &cloud{basis, points, matrix(len(points), basis.Size), make([]float64, len(points)), make([]float64, basis.Size)}
+	c := &cloud{
+		basis, points, matrix(len(points), basis.Size), make([]float64, len(points)), make([]float64, basis.Size),
+	}
 	for i, x := range points {
 		if len(x) != basis.Dim {
 			return nil, fmt.Errorf("point %d has %d coordinates, and the basis takes %d", i, len(x), basis.Dim)

@@ -91,7 +91,8 @@ func (t Term) moments(theta []float64, size int) (Moments, error) {
 	case size != 0 && len(m.Mean) != size:
 		return m, fmt.Errorf("the model gives %d means, where %d are expected", len(m.Mean), size)
 	case t.Midpoint && m.MatrixGradient == nil:
-		return m, errors.New("the midpoint term needs the gradient of C: give the basis a Hessian, or the moments a MatrixGradient")
+		return m, errors.New("the midpoint term needs the gradient of C: " +
+			"give the basis a Hessian, or the moments a MatrixGradient")
 	}
 	return m, nil
 }

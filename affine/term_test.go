@@ -38,9 +38,12 @@ func TestEveryStepperFindsTheSameSparseOptimum(t *testing.T) {
 			t.Fatalf("the weight %g gives %v", weight, want)
 		}
 		for _, metric := range metrics {
-			for name, stepper := range steppers(affine.Term{Model: model, Basis: affine.Order1(3), Metric: metric}, 0.3) {
-				got := get(optim.Minimize(t.Context(), problem, normals(1, 6, 0.3), optim.Settings{Stepper: stepper}))(t)
-				if !got.Converged || !slices.EqualFunc(got.X, want, func(a, b float64) bool { return testkit.Within(a, b, 1e-5) && (a == 0) == (b == 0) }) {
+			term := affine.Term{Model: model, Basis: affine.Order1(3), Metric: metric}
+			for name, stepper := range steppers(term, 0.3) {
+				settings := optim.Settings{Stepper: stepper}
+				got := get(optim.Minimize(t.Context(), problem, normals(1, 6, 0.3), settings))(t)
+				same := func(a, b float64) bool { return testkit.Within(a, b, 1e-5) && (a == 0) == (b == 0) }
+				if !got.Converged || !slices.EqualFunc(got.X, want, same) {
 					t.Errorf("%s %s: got %+v, not %v", metric, name, got, want)
 				}
 			}
@@ -70,7 +73,8 @@ func TestTheLinearisedStepIsItsFormula(t *testing.T) {
 	// Here J C⁻¹Jᵀ is the Fisher-Rao tensor diag(1, 2)/σ².
 	start, grad := vec{-0.5, 1.5}, make(vec, 2)
 	crossEntropy(grad, start)
-	got := steps(t, crossEntropy, start, affine.Term{Model: normal(), Basis: affine.Order2(1), Metric: geometry.Fisher}.Linearised(0.5, 3), 1)
+	stepper := affine.Term{Model: normal(), Basis: affine.Order2(1), Metric: geometry.Fisher}.Linearised(0.5, 3)
+	got := steps(t, crossEntropy, start, stepper, 1)
 	for j := range got {
 		testkit.Near(t, fmt.Sprint("coordinate ", j), got[j], start[j]-grad[j]/(1/0.5+float64(j+1)/2.25/3), 1e-9)
 	}
@@ -94,7 +98,8 @@ func TestMemoryIsLinearInTheParameters(t *testing.T) {
 		},
 	}
 	loss := func(grad, theta vec) float64 { return floats.Dot(floats.ScaleTo(grad, 1, theta), theta) / 2 }
-	for name, stepper := range steppers(affine.Term{Model: model, Basis: affine.Order2(1), Metric: geometry.Wasserstein}, 0.1) {
+	term := affine.Term{Model: model, Basis: affine.Order2(1), Metric: geometry.Wasserstein}
+	for name, stepper := range steppers(term, 0.1) {
 		for _, dim := range []int{1000, 100_000} {
 			start := normals(1, dim, 1)
 			var before, after runtime.MemStats
@@ -103,7 +108,8 @@ func TestMemoryIsLinearInTheParameters(t *testing.T) {
 			runtime.ReadMemStats(&after)
 			vectors := (after.TotalAlloc - before.TotalAlloc) / uint64(8*dim)
 			if vectors > 150 || !(floats.Norm(end, 2) < 0.95*floats.Norm(start, 2)) {
-				t.Errorf("%s with %d parameters allocated %d vectors in all, and reached the norm %g", name, dim, vectors, floats.Norm(end, 2))
+				t.Errorf("%s with %d parameters allocated %d vectors in all, and reached the norm %g",
+					name, dim, vectors, floats.Norm(end, 2))
 			}
 		}
 	}
@@ -156,7 +162,8 @@ func TestBadInput(t *testing.T) {
 		term := affine.Term{Model: binormal(), Basis: affine.Order2(2), Metric: geometry.Wasserstein}
 		spoil(&term)
 		for name, stepper := range steppers(term, 0.1) {
-			_, err := optim.Minimize(t.Context(), optim.Problem{Objective: crossEntropy}, vec{1, 2, 1, 0, 1}, optim.Settings{Stepper: stepper})
+			problem := optim.Problem{Objective: crossEntropy}
+			_, err := optim.Minimize(t.Context(), problem, vec{1, 2, 1, 0, 1}, optim.Settings{Stepper: stepper})
 			if !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("%s: %v does not say %q", name, err, want)
 			}

@@ -21,7 +21,9 @@ var here, there = vec{0.3, -1, 1.2, 0.4, 0.7}, vec{0.8, -0.6, 0.9, -0.2, 1.1}
 func TestExample1(t *testing.T) {
 	delta := mat.NewVecDense(2, vec{there[0] - here[0], there[1] - here[1]})
 	for midpoint, at := range map[bool]vec{false: here, true: shifted(here, 0.5, shifted(there, -1, here))} {
-		term := affine.Term{Model: binormal(), Basis: affine.Order1(2), Metric: geometry.Wasserstein, Midpoint: midpoint}
+		term := affine.Term{
+			Model: binormal(), Basis: affine.Order1(2), Metric: geometry.Wasserstein, Midpoint: midpoint,
+		}
 		testkit.Near(t, "the Wasserstein term", get(term.Squared(there, here))(t), mat.Dot(delta, delta), 1e-12)
 		term.Ridge = 0.25
 		testkit.Near(t, "the term with a ridge", get(term.Squared(there, here))(t), mat.Dot(delta, delta)/1.5, 1e-12)
@@ -32,7 +34,8 @@ func TestExample1(t *testing.T) {
 			t.Fatal(err)
 		}
 		term.Metric, term.Ridge = geometry.Fisher, 0
-		testkit.Near(t, "the Fisher-Rao term", get(term.Squared(there, here))(t), mat.Inner(delta, &precision, delta), 1e-12)
+		want := mat.Inner(delta, &precision, delta)
+		testkit.Near(t, "the Fisher-Rao term", get(term.Squared(there, here))(t), want, 1e-12)
 	}
 }
 
@@ -66,7 +69,8 @@ func TestExample2WithThePapersRedundantBasis(t *testing.T) {
 	}
 	for _, metric := range metrics {
 		want := get(affine.Term{Model: binormal(), Basis: affine.Order2(2), Metric: metric}.Squared(there, here))(t)
-		testkit.Near(t, fmt.Sprint(metric), get(affine.Term{Model: binormal(), Basis: kronecker, Metric: metric}.Squared(there, here))(t), want, 1e-10)
+		term := affine.Term{Model: binormal(), Basis: kronecker, Metric: metric}
+		testkit.Near(t, fmt.Sprint(metric), get(term.Squared(there, here))(t), want, 1e-10)
 	}
 }
 
@@ -82,9 +86,11 @@ func TestTheTermGrowsWithTheBasisUpToEquation5(t *testing.T) {
 		for _, metric := range metrics {
 			full, before := get(g.Tensor(t.Context(), metric, middle, [][]float64{change}))(t)[0][0], 0.0
 			for size := 1; size <= 7; size++ {
-				d := get(affine.Term{Model: model, Basis: parities(size), Metric: metric, Midpoint: true}.Squared(theta, anchor))(t)
+				term := affine.Term{Model: model, Basis: parities(size), Metric: metric, Midpoint: true}
+				d := get(term.Squared(theta, anchor))(t)
 				if !(before*(1-1e-12) <= d && d <= full*(1+1e-9)) {
-					t.Errorf("%s, seed %d: %g with %d functions, %g with one less, and eq. (5) is %g", metric, seed, d, size, before, full)
+					t.Errorf("%s, seed %d: %g with %d functions, %g with one less, and eq. (5) is %g",
+						metric, seed, d, size, before, full)
 				}
 				before = d
 			}
@@ -101,7 +107,8 @@ func TestHypercubeClosedForms(t *testing.T) {
 	}
 	mean := func(theta vec) vec { return get(model.Moments(affine.Order1(3), geometry.Fisher, theta))(t).Mean }
 	// C^W is 2I for the spins 1 − 2x.
-	testkit.Near(t, "order 1", squared(affine.Order1(3), geometry.Wasserstein), math.Pow(2*floats.Distance(mean(theta), mean(anchor), 2), 2)/2, 1e-12)
+	want := math.Pow(2*floats.Distance(mean(theta), mean(anchor), 2), 2) / 2
+	testkit.Near(t, "order 1", squared(affine.Order1(3), geometry.Wasserstein), want, 1e-12)
 	for _, metric := range metrics {
 		testkit.Near(t, "order 2", squared(affine.Order2Binary(3), metric), squared(parities(6), metric), 1e-10)
 		testkit.Near(t, "order 2 with squares", squared(affine.Order2(3), metric), squared(parities(6), metric), 1e-10)
@@ -112,7 +119,10 @@ func TestGradientsAgainstFiniteDifferences(t *testing.T) {
 	_, onCube := cube(t)
 	offGraph := onCube
 	offGraph.Graph = nil
-	ring := get(graph.New(4, []graph.Edge{{From: 0, To: 1, Weight: 1}, {From: 1, To: 2, Weight: 4}, {From: 2, To: 3, Weight: 0.3}, {From: 3, To: 0, Weight: 2}}))(t)
+	ring := get(graph.New(4, []graph.Edge{
+		{From: 0, To: 1, Weight: 1}, {From: 1, To: 2, Weight: 4},
+		{From: 2, To: 3, Weight: 0.3}, {From: 3, To: 0, Weight: 2},
+	}))(t)
 	for name, c := range map[string]struct {
 		model affine.Model
 		dim   int
@@ -120,9 +130,13 @@ func TestGradientsAgainstFiniteDifferences(t *testing.T) {
 		"push-forward": {binormal(), 2}, "hypercube": {onCube, 3}, "weighted points": {offGraph, 3},
 		"ring": {affine.OnGraph(t.Context(), ring, interactions), 1},
 	} {
-		for i, basis := range []affine.Basis{affine.Order1(c.dim), affine.Order2(c.dim), get(affine.RandomFeatures(c.dim, 3, 1, 1))(t)} {
+		features := get(affine.RandomFeatures(c.dim, 3, 1, 1))(t)
+		for i, basis := range []affine.Basis{affine.Order1(c.dim), affine.Order2(c.dim), features} {
 			for variant := range 8 {
-				term := affine.Term{Model: c.model, Basis: basis, Metric: metrics[variant%2], Midpoint: variant&2 != 0, Ridge: 0.01 * float64(variant&4)}
+				term := affine.Term{
+					Model: c.model, Basis: basis, Metric: metrics[variant%2],
+					Midpoint: variant&2 != 0, Ridge: 0.01 * float64(variant&4),
+				}
 				if err := optim.CheckGradient(t.Context(), get(term.Proximity(here))(t), there, 1e-6); err != nil {
 					t.Errorf("%s, basis %d, variant %d: %v", name, i, variant, err)
 				}
@@ -138,7 +152,9 @@ func TestGradientsAgainstFiniteDifferences(t *testing.T) {
 func TestOrder2AgreesWithBuresToSecondOrder(t *testing.T) {
 	law := func(p vec) gaussian.Gaussian { return get(gaussian.New(p[:2], covarianceOf(p)))(t) }
 	for midpoint, order := range map[bool]float64{false: 3, true: 4} {
-		term := affine.Term{Model: binormal(), Basis: affine.Order2(2), Metric: geometry.Wasserstein, Midpoint: midpoint}
+		term := affine.Term{
+			Model: binormal(), Basis: affine.Order2(2), Metric: geometry.Wasserstein, Midpoint: midpoint,
+		}
 		hasOrder(t, fmt.Sprint("midpoint ", midpoint), order, 0.02, func(epsilon float64) float64 {
 			theta := shifted(here, epsilon, there)
 			bures := get(gaussian.Distance(law(theta), law(here)))(t)
@@ -157,7 +173,8 @@ func geodesic(metric geometry.Metric) optim.Proximity {
 				return floats.Dot(grad, grad) / 2
 			}
 			product := 4 * theta[1] * anchor[1]
-			s := math.Sqrt((grad[0]*grad[0]/2 + grad[1]*grad[1]) / product) // sinh of half the distance in the half-plane
+			// This is sinh of half the distance in the half-plane.
+			s := math.Sqrt((grad[0]*grad[0]/2 + grad[1]*grad[1]) / product)
 			if s == 0 {
 				return 0
 			}
@@ -177,8 +194,10 @@ func TestStepsApproachTheExactProximalOperator(t *testing.T) {
 		for midpoint, order := range map[bool]float64{false: 2, true: 3} {
 			term := affine.Term{Model: normal(), Basis: affine.Order2(1), Metric: metric, Midpoint: midpoint}
 			gap := func(h float64) float64 {
-				exact := steps(t, crossEntropy, start, optim.Proximal{Proximity: geodesic(metric), H: h, Alpha: h, InnerSteps: 80}, 1)
-				return floats.Distance(exact, steps(t, crossEntropy, start, optim.Proximal{Proximity: term.Proximity, H: h, Alpha: h, InnerSteps: 80}, 1), 2)
+				exact := optim.Proximal{Proximity: geodesic(metric), H: h, Alpha: h, InnerSteps: 80}
+				approximate := optim.Proximal{Proximity: term.Proximity, H: h, Alpha: h, InnerSteps: 80}
+				want := steps(t, crossEntropy, start, exact, 1)
+				return floats.Distance(want, steps(t, crossEntropy, start, approximate, 1), 2)
 			}
 			if !midpoint || metric == geometry.Fisher {
 				hasOrder(t, fmt.Sprint(metric, " midpoint ", midpoint), order, 0.01, gap)
@@ -215,8 +234,10 @@ func TestFirstOrderAgreementWithTheNaturalGradientFlow(t *testing.T) {
 			"forward Euler": func(h float64) optim.Stepper { return optim.Natural{Metric: tensor, Step: h} },
 			"exact":         func(h float64) optim.Stepper { return optim.Proximal{Proximity: geodesic(metric), H: h} },
 			"anchor":        func(h float64) optim.Stepper { return optim.Proximal{Proximity: term.Proximity, H: h} },
-			"midpoint":      func(h float64) optim.Stepper { return optim.Proximal{Proximity: midpoint.Proximity, H: h} },
-			"linearised":    func(h float64) optim.Stepper { return term.Linearised(math.Inf(1), h) },
+			"midpoint": func(h float64) optim.Stepper {
+				return optim.Proximal{Proximity: midpoint.Proximity, H: h}
+			},
+			"linearised": func(h float64) optim.Stepper { return term.Linearised(math.Inf(1), h) },
 		} {
 			hasOrder(t, fmt.Sprint(metric, " ", name), 1, 1.0/32, func(h float64) float64 {
 				return floats.Distance(steps(t, crossEntropy, start, stepper(h), int(1/h)), end, 2)

@@ -59,7 +59,8 @@ func (m Weighted) Moments(basis Basis, metric geometry.Metric, theta []float64) 
 		return Moments{}, err
 	}
 	if total := floats.Sum(p); backward == nil || !(math.Abs(total-1) < 1e-6) {
-		return Moments{}, fmt.Errorf("the probabilities must sum to 1 and come with a backward function; their sum is %g", total)
+		return Moments{}, fmt.Errorf("the probabilities must sum to 1 and come with a backward function; "+
+			"their sum is %g", total)
 	}
 	c, err := newCloud(basis, m.Points, p)
 	if err != nil {
@@ -116,7 +117,8 @@ type graphCloud struct {
 func (c graphCloud) edgeGram() [][]float64 {
 	sum, drop := matrix(c.basis.Size, c.basis.Size), make([]float64, c.basis.Size)
 	for e := range c.graph.Edges() {
-		addOuter(sum, e.Weight*(c.weights[e.From]+c.weights[e.To])/2, floats.SubTo(drop, c.values[e.From], c.values[e.To]))
+		weight := e.Weight * (c.weights[e.From] + c.weights[e.To]) / 2
+		addOuter(sum, weight, floats.SubTo(drop, c.values[e.From], c.values[e.To]))
 	}
 	return sum
 }

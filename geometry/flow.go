@@ -52,7 +52,9 @@ var ErrDomain = errors.New("the flow leaves the domain")
 //
 // If the flow cannot go on, the states reached come back beside the error, which wraps
 // [ErrDomain] or [optim.ErrSingular] when one of those is the cause.
-func Flow(ctx context.Context, objective optim.Objective, metric optim.Metric, start, times []float64, settings FlowSettings) ([]FlowPoint, error) {
+func Flow(
+	ctx context.Context, objective optim.Objective, metric optim.Metric, start, times []float64, settings FlowSettings,
+) ([]FlowPoint, error) {
 	if err := checkFlow(objective, start, times, settings); err != nil {
 		return nil, err
 	}
@@ -137,7 +139,8 @@ func (f flowField) at(x []float64) (flowState, error) {
 		err = optim.ErrSingular
 	}
 	if err != nil {
-		return s, fmt.Errorf("the metric is singular, so the flow has no direction: %w; remove any redundant coordinate", err)
+		return s, fmt.Errorf("the metric is singular, so the flow has no direction: %w; "+
+			"remove any redundant coordinate", err)
 	}
 	return s, nil
 }

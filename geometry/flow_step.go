@@ -50,7 +50,8 @@ func (f *flowStepper) advance(ctx context.Context, until float64) error {
 		case stuck:
 			return fmt.Errorf("%w: its speed grows without bound; ask for earlier times", ErrDomain)
 		case f.spare < 0:
-			return errors.New("the flow ran out of steps, being stiff or long at rest; raise MaxSteps or Tolerance, or use optim.Minimize for its limit")
+			return errors.New("the flow ran out of steps, being stiff or long at rest; " +
+				"raise MaxSteps or Tolerance, or use optim.Minimize for its limit")
 		}
 		next, length, excess, err := f.try(step)
 		if err != nil {

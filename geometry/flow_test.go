@@ -27,7 +27,8 @@ func TestFlowMatchesOrnsteinUhlenbeckInAnyUnits(t *testing.T) {
 			times = append(times, time*c.unit*c.unit)
 		}
 		start := []float64{c.origin + 5*c.unit, 0.1 * c.unit}
-		points, err := Flow(t.Context(), flowKL(c.origin, c.unit), Field(t.Context(), dist.Model{}, Wasserstein), start, times, FlowSettings{})
+		field := Field(t.Context(), dist.Model{}, Wasserstein)
+		points, err := Flow(t.Context(), flowKL(c.origin, c.unit), field, start, times, FlowSettings{})
 		if err != nil || len(points) != len(times) {
 			t.Fatalf("%v: %d points, %v", c, len(points), err)
 		}
@@ -46,7 +47,8 @@ func TestFlowDoesNotDependOnTheParametrisation(t *testing.T) {
 	decode := func(y []float64) (x []float64, columns [2][]float64) {
 		variance := -0.5 / y[1]
 		sigma := math.Sqrt(variance)
-		return []float64{y[0] * variance, sigma}, [2][]float64{{variance, 0}, {2 * y[0] * variance * variance, sigma * variance}}
+		columns = [2][]float64{{variance, 0}, {2 * y[0] * variance * variance, sigma * variance}}
+		return []float64{y[0] * variance, sigma}, columns
 	}
 	objective, times := flowKL(-1, 0.7), []float64{0.1, 1, 3}
 	pulledObjective := func(grad, y []float64) float64 {
@@ -65,7 +67,9 @@ func TestFlowDoesNotDependOnTheParametrisation(t *testing.T) {
 				return nil, err
 			}
 			jacobian := optim.Dense(columns[:])
-			return optim.Dense{applied(jacobian, applied(g, columns[0])), applied(jacobian, applied(g, columns[1]))}, nil
+			return optim.Dense{
+				applied(jacobian, applied(g, columns[0])), applied(jacobian, applied(g, columns[1])),
+			}, nil
 		}
 		plain, err := Flow(t.Context(), objective, field, []float64{2, 2}, times, FlowSettings{})
 		natural, err2 := Flow(t.Context(), pulledObjective, pulledField, []float64{0.5, -0.125}, times, FlowSettings{})
@@ -92,16 +96,18 @@ func TestFlowSaysWhyItStops(t *testing.T) {
 		text      string
 		reached   int
 	}{
-		"sigma reaches 0": {shrink, Field(ctx, dist.Model{}, Wasserstein), ErrDomain, "at time 1: the flow leaves the domain: normal: sigma", 1},
-		"blow-up":         {explode, nil, ErrDomain, "at time 1: ", 1},
-		"singular":        {shrink, fixed(optim.Dense{{1, 1}, {1, 1}}), optim.ErrSingular, "at the start", 0},
-		"just positive":   {shrink, fixed(optim.Dense{{1, 1}, {1, 1 + 1e-15}}), optim.ErrSingular, "singular", 0},
-		"wrong size":      {shrink, fixed(optim.Diagonal{1}), nil, "2 rows", 0},
-		"stiff":           {flowKL(0, 1e-4), nil, nil, "ran out of steps", 0},
-		"no objective":    {nil, nil, nil, "needs an objective", 0},
+		"sigma reaches 0": {shrink, Field(ctx, dist.Model{}, Wasserstein), ErrDomain,
+			"at time 1: the flow leaves the domain: normal: sigma", 1},
+		"blow-up":       {explode, nil, ErrDomain, "at time 1: ", 1},
+		"singular":      {shrink, fixed(optim.Dense{{1, 1}, {1, 1}}), optim.ErrSingular, "at the start", 0},
+		"just positive": {shrink, fixed(optim.Dense{{1, 1}, {1, 1 + 1e-15}}), optim.ErrSingular, "singular", 0},
+		"wrong size":    {shrink, fixed(optim.Diagonal{1}), nil, "2 rows", 0},
+		"stiff":         {flowKL(0, 1e-4), nil, nil, "ran out of steps", 0},
+		"no objective":  {nil, nil, nil, "needs an objective", 0},
 	} {
 		points, err := Flow(ctx, c.objective, c.metric, []float64{0, 1}, []float64{0.5, 2}, FlowSettings{})
-		if err == nil || c.cause != nil && !errors.Is(err, c.cause) || !strings.Contains(err.Error(), c.text) || len(points) != c.reached {
+		if err == nil || c.cause != nil && !errors.Is(err, c.cause) ||
+			!strings.Contains(err.Error(), c.text) || len(points) != c.reached {
 			t.Errorf("%s: %d points, %v", name, len(points), err)
 		}
 	}
@@ -112,7 +118,8 @@ func TestFlowSaysWhyItStops(t *testing.T) {
 	}
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
-	if _, err := Flow(cancelled, shrink, nil, []float64{0, 1}, []float64{1}, FlowSettings{}); !errors.Is(err, context.Canceled) {
+	_, err := Flow(cancelled, shrink, nil, []float64{0, 1}, []float64{1}, FlowSettings{})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
 }

@@ -52,7 +52,8 @@ func Geodesic(ctx context.Context, a, b dist.Model, metric Metric, steps int) (P
 	pairings := componentPairings(a, b)
 	for _, pairing := range pairings {
 		if slices.EqualFunc(a.Components(), paired(b, pairing), sameComponent) {
-			return Path{Converged: true, Models: append(slices.Repeat([]dist.Model{a}, steps), b), Pairing: pairing}, nil
+			models := append(slices.Repeat([]dist.Model{a}, steps), b)
+			return Path{Converged: true, Models: models, Pairing: pairing}, nil
 		}
 	}
 	best, err := shortestRoute(ctx, a, b, metric, pairings)
@@ -68,8 +69,10 @@ func Geodesic(ctx context.Context, a, b dist.Model, metric Metric, steps int) (P
 		Models: slices.Concat([]dist.Model{a}, between, []dist.Model{b}), Pairing: best.pairing,
 	}
 	if !path.Converged {
-		path.Warnings = []string{fmt.Sprintf("the length did not converge: it is that of the best path found, with an error of roughly %.1g; "+
-			"this happens when the shortest path touches an edge of the family, as where a component vanishes or two coincide", path.Error)}
+		path.Warnings = []string{fmt.Sprintf("the length did not converge: "+
+			"it is that of the best path found, with an error of roughly %.1g; "+
+			"this happens when the shortest path touches an edge of the family, "+
+			"as where a component vanishes or two coincide", path.Error)}
 	}
 	return path, nil
 }
@@ -78,11 +81,14 @@ func checkGeodesicEnds(ctx context.Context, a, b dist.Model, metric Metric) erro
 	from, to := a.Components(), b.Components()
 	switch {
 	case len(from) != len(to):
-		return fmt.Errorf("the ends have %d and %d components, and a geodesic stays within one family; give both the same number", len(from), len(to))
+		return fmt.Errorf("the ends have %d and %d components, and a geodesic stays within one family; "+
+			"give both the same number", len(from), len(to))
 	case len(from) > maxGeodesicComponents:
-		return fmt.Errorf("a geodesic joins mixtures of at most %d components, not %d", maxGeodesicComponents, len(from))
+		return fmt.Errorf("a geodesic joins mixtures of at most %d components, not %d",
+			maxGeodesicComponents, len(from))
 	case len(componentPairings(a, b)) == 0:
-		return fmt.Errorf("the ends are from different families, %s and %s, and a geodesic stays within one; give two members of the same family",
+		return fmt.Errorf("the ends are from different families, %s and %s, and a geodesic stays within one; "+
+			"give two members of the same family",
 			familyNames(from), familyNames(to))
 	}
 	for i, end := range []dist.Model{a, b} {

@@ -15,7 +15,8 @@ import (
 // Fisher-Rao geodesic between far normals does.
 func crossingDetour(chart *pathChart, from, to []dist.Component) curve {
 	journey := func(k int) float64 { return math.Abs(axisQuantile(to[k], 0.5) - axisQuantile(from[k], 0.5)) }
-	return polyline(chart.encode(from), chart.encode(widened(from, journey)), chart.encode(widened(to, journey)), chart.encode(to))
+	return polyline(chart.encode(from), chart.encode(widened(from, journey)),
+		chart.encode(widened(to, journey)), chart.encode(to))
 }
 
 // bridgingDetour widens the components until they overlap, and only then changes the
@@ -56,7 +57,9 @@ func widened(components []dist.Component, width func(k int) float64) []dist.Comp
 
 // relayDetour fades each component in turn and moves it while it weighs next to nothing,
 // which is nearly free in the Fisher-Rao metric.
-func relayDetour(chart *pathChart, from, to []dist.Component, order func([]dist.Component) iter.Seq2[int, dist.Component]) curve {
+func relayDetour(
+	chart *pathChart, from, to []dist.Component, order func([]dist.Component) iter.Seq2[int, dist.Component],
+) curve {
 	const faded = 1e-8
 	corners, now := [][]float64{chart.encode(from)}, slices.Clone(from)
 	for k, goal := range order(to) {

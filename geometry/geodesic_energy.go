@@ -154,7 +154,8 @@ func indexForm(path curve, stations []station, curvature, factor float64) bandTe
 	diagonal := make([]float64, n)
 	for _, at := range stations {
 		value, slope, _ := lagrangeBasis(arcKnots, at.s)
-		connection, momentum, squaredSpeed := at.connection(), applied(at.g, at.velocity), squaredLength(at.g, at.velocity)
+		connection := at.connection()
+		momentum, squaredSpeed := applied(at.g, at.velocity), squaredLength(at.g, at.velocity)
 		var rates [][]float64 // the covariant derivative of each of the arc's displacements
 		for knot := range arcKnots {
 			for j, column := range connection {
@@ -167,10 +168,12 @@ func indexForm(path curve, stations []station, curvature, factor float64) bandTe
 		for i := max(first, 0); i < min(first+len(rates), n); i++ {
 			lowered := applied(at.g, rates[i-first])
 			// A brief arc's diagonal is so large that damping by all of it would keep the arc from moving.
-			diagonal[i] += weight * min(path.durations[at.arc]*float64(len(path.durations)), 1) * floats.Dot(lowered, rates[i-first])
+			share := min(path.durations[at.arc]*float64(len(path.durations)), 1)
+			diagonal[i] += weight * share * floats.Dot(lowered, rates[i-first])
 			for j := i; j < min(first+len(rates), n); j++ {
 				k, l := i%path.dim, j%path.dim
-				across := value[(i-first)/path.dim] * value[(j-first)/path.dim] * (squaredSpeed*at.g[k][l] - momentum[k]*momentum[l])
+				overlap := value[(i-first)/path.dim] * value[(j-first)/path.dim]
+				across := overlap * (squaredSpeed*at.g[k][l] - momentum[k]*momentum[l])
 				band.SetSymBand(i, j, band.At(i, j)+weight*(floats.Dot(lowered, rates[j-first])-curvature*across))
 			}
 		}

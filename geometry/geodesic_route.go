@@ -51,7 +51,8 @@ func (r *route) measure(ctx context.Context) (lengths []float64, err error) {
 		lengths = append(lengths, floats.Sum(halves))
 	}
 	if r.length = floats.Sum(lengths); !(r.length > 0) || math.IsInf(r.length, 0) {
-		return nil, errors.New("the length of a path between the ends is out of the range of floating point; change the unit")
+		return nil, errors.New("the length of a path between the ends is out of the range of floating point; " +
+			"change the unit")
 	}
 	return lengths, nil
 }
@@ -124,7 +125,8 @@ func (r *route) relax(ctx context.Context, tolerance float64, budget int) ([]sta
 			if accepted = it.Value; it.Number == 0 {
 				firstSwing = slices.Max(r.chart.arcSwings(lowest.stations))
 			}
-			return it.Number == 0 || !stalled && r.work < budget && slices.Max(r.chart.arcSwings(lowest.stations)) < max(1.5*trustedSwing, firstSwing+1)
+			return it.Number == 0 || !stalled && r.work < budget &&
+				slices.Max(r.chart.arcSwings(lowest.stations)) < max(1.5*trustedSwing, firstSwing+1)
 		},
 	})
 	if err != nil {

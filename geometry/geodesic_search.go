@@ -55,7 +55,9 @@ func byRouteLength(r, s route) int { return cmp.Compare(r.length, s.length) }
 
 // startingRoutes returns the shortest straight line, with the shortest detour if that
 // beats it, or else with the next line. The error says why a candidate was dropped.
-func startingRoutes(ctx context.Context, a, b dist.Model, metric Metric, pairings [][]int) (starts []route, failure error) {
+func startingRoutes(
+	ctx context.Context, a, b dist.Model, metric Metric, pairings [][]int,
+) (starts []route, failure error) {
 	var lines, detours []route
 	from := a.Components()
 	for _, pairing := range nearestPairings(a, b, pairings) {
@@ -113,6 +115,7 @@ func nearestPairings(a, b dist.Model, pairings [][]int) [][]int {
 		}
 		return total
 	}
-	sorted := slices.SortedStableFunc(slices.Values(pairings), func(p, q []int) int { return cmp.Compare(cost(p), cost(q)) })
+	byCost := func(p, q []int) int { return cmp.Compare(cost(p), cost(q)) }
+	sorted := slices.SortedStableFunc(slices.Values(pairings), byCost)
 	return sorted[:min(triedPairings, len(sorted))]
 }

@@ -49,7 +49,8 @@ func TestGeodesicsBetweenNormalsMatchClosedForms(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 2 {
 		unit := math.Pow(10, 24*rng.Float64()-12)
-		ends = append(ends, [4]float64{1e7 * unit, unit, (1e7 + 20*rng.NormFloat64()) * unit, unit * math.Exp(2*rng.NormFloat64())})
+		mu, sigma := (1e7+20*rng.NormFloat64())*unit, unit*math.Exp(2*rng.NormFloat64())
+		ends = append(ends, [4]float64{1e7 * unit, unit, mu, sigma})
 	}
 	for _, e := range ends {
 		a, _ := dist.Family{}.New(e[0], e[1])
@@ -61,7 +62,8 @@ func TestGeodesicsBetweenNormalsMatchClosedForms(t *testing.T) {
 				t.Errorf("%s %v: length %.12g, want %.12g", metric, e, path.Length, want)
 			}
 			for i := range steps {
-				if piece := normalGeodesicLength(path.Models[i], path.Models[i+1], metric); !testkit.Within(piece*steps/want, 1, 1e-4) {
+				piece := normalGeodesicLength(path.Models[i], path.Models[i+1], metric)
+				if !testkit.Within(piece*steps/want, 1, 1e-4) {
 					t.Errorf("%s %v: piece %d is %g of %g", metric, e, i, piece, want)
 				}
 			}
@@ -96,14 +98,16 @@ func TestGeodesicsAreSymmetricAndNoShorterThanW2(t *testing.T) {
 		a, b := geodesicEnd(t, ends[0]), geodesicEnd(t, ends[1])
 		there, back := convergedGeodesic(t, a, b, Wasserstein, 1), convergedGeodesic(t, b, a, Wasserstein, 7)
 		w2, err := W2(t.Context(), a, b)
-		if err != nil || !testkit.Within(there.Length/back.Length, 1, 1e-7) || !(there.Length > w2 && there.Length < 1.05*w2) {
+		if err != nil || !testkit.Within(there.Length/back.Length, 1, 1e-7) ||
+			!(there.Length > w2 && there.Length < 1.05*w2) {
 			t.Errorf("%v: lengths %.10g and %.10g, W2 %.10g, %v", ends, there.Length, back.Length, w2, err)
 		}
 	}
 }
 
 func TestGeodesicBetweenThePapersMixtures(t *testing.T) {
-	a, b := geodesicEnd(t, "0.3*normal(-3,0.5)+0.7*normal(-5,0.4)"), geodesicEnd(t, "0.4*normal(5,0.3)+0.6*normal(7,0.4)")
+	a := geodesicEnd(t, "0.3*normal(-3,0.5)+0.7*normal(-5,0.4)")
+	b := geodesicEnd(t, "0.4*normal(5,0.3)+0.6*normal(7,0.4)")
 	path := convergedGeodesic(t, a, b, Wasserstein, 4)
 	if !testkit.Within(path.Length, 10.6144, 0.0005) || !slices.Equal(path.Pairing, []int{1, 0}) {
 		t.Errorf("length %.7g with pairing %v", path.Length, path.Pairing)
@@ -142,13 +146,15 @@ func TestGeodesicRefusals(t *testing.T) {
 		{"gev(0,1,0)", "gev(0,1,0.6)", Wasserstein, 1, "second end"},
 	} {
 		_, err := Geodesic(t.Context(), geodesicEnd(t, c.a), geodesicEnd(t, c.b), c.metric, c.steps)
-		if err == nil || !strings.Contains(err.Error(), c.text) || errors.Is(err, ErrNoTensor) != (c.text == "second end") {
+		if err == nil || !strings.Contains(err.Error(), c.text) ||
+			errors.Is(err, ErrNoTensor) != (c.text == "second end") {
 			t.Errorf("%v: %v", c, err)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Geodesic(ctx, dist.Model{}, geodesicEnd(t, "normal(1,2)"), Fisher, 1); !errors.Is(err, context.Canceled) {
+	_, err := Geodesic(ctx, dist.Model{}, geodesicEnd(t, "normal(1,2)"), Fisher, 1)
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
 }
@@ -190,7 +196,8 @@ func TestGeodesicInAUsersFamily(t *testing.T) {
 	}
 	for _, metric := range []Metric{Wasserstein, Fisher} {
 		want := normalGeodesicLength(dist.Model{}, geodesicEnd(t, "normal(2,1.5)"), metric)
-		if path := convergedGeodesic(t, member(0, 1), member(2000, 2.25), metric, 2); !testkit.Within(path.Length/want, 1, 1e-7) {
+		path := convergedGeodesic(t, member(0, 1), member(2000, 2.25), metric, 2)
+		if !testkit.Within(path.Length/want, 1, 1e-7) {
 			t.Errorf("%s: length %.10g, want %.10g", metric, path.Length, want)
 		}
 	}

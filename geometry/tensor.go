@@ -68,7 +68,8 @@ func ModifiedTensor(ctx context.Context, m dist.Model, target Distribution) (opt
 func tensorMixture(m dist.Model) (family.Mixture, error) {
 	mixture := family.SealedMixture(m).Open()
 	if len(mixture) > maxTensorComponents {
-		return nil, fmt.Errorf("the model has %d components, and tensors and distances take at most %d", len(mixture), maxTensorComponents)
+		return nil, fmt.Errorf("the model has %d components, and tensors and distances take at most %d",
+			len(mixture), maxTensorComponents)
 	}
 	return mixture, nil
 }

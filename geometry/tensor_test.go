@@ -36,7 +36,8 @@ func tensorError(got, want optim.Dense) (worst float64) {
 	for i, row := range want {
 		for j, entry := range row {
 			if got[i][j] != entry {
-				worst = max(worst, math.Abs(got[i][j]-entry)/math.Sqrt(math.Abs(row[i]))/math.Sqrt(math.Abs(want[j][j])))
+				miss := math.Abs(got[i][j] - entry)
+				worst = max(worst, miss/math.Sqrt(math.Abs(row[i]))/math.Sqrt(math.Abs(want[j][j])))
 			}
 		}
 	}
@@ -106,17 +107,25 @@ func TestFisherClosedForms(t *testing.T) {
 		}
 		for _, k := range []float64{0.05, 0.3, 1, 500} {
 			checkTensor(t, formula(t, "weibull(%v,%v)", k, unit), geometry.Fisher, optim.Dense{
-				{((1-euler)*(1-euler) + math.Pi*math.Pi/6) / k / k, (euler - 1) / unit}, {(euler - 1) / unit, k * k / unit / unit},
+				{((1-euler)*(1-euler) + math.Pi*math.Pi/6) / k / k, (euler - 1) / unit},
+				{(euler - 1) / unit, k * k / unit / unit},
 			}, 1e-9)
 		}
-		for xi, tolerance := range map[float64]float64{-0.4999: 1e-6, -0.499: 1e-7, -0.49: 1e-8, -0.45: 1e-8, -0.3: 1e-9, -1e-9: 1e-9, 0: 1e-9, 0.7: 1e-9, 30: 1e-9} {
+		for xi, tolerance := range map[float64]float64{
+			-0.4999: 1e-6, -0.499: 1e-7, -0.49: 1e-8, -0.45: 1e-8, -0.3: 1e-9,
+			-1e-9: 1e-9, 0: 1e-9, 0.7: 1e-9, 30: 1e-9,
+		} {
 			cross := 1 / (1 + xi) / (1 + 2*xi)
 			checkTensor(t, formula(t, "gpd(%v,%v)", unit, xi), geometry.Fisher,
 				optim.Dense{{1 / unit / unit / (1 + 2*xi), cross / unit}, {cross / unit, 2 * cross}}, tolerance)
 		}
-		checkTensor(t, formula(t, "laplace(1e7,%v)", unit), geometry.Fisher, optim.Dense{{1 / unit / unit, 0}, {0, 1 / unit / unit}}, 1e-9)
+		want := optim.Dense{{1 / unit / unit, 0}, {0, 1 / unit / unit}}
+		checkTensor(t, formula(t, "laplace(1e7,%v)", unit), geometry.Fisher, want, 1e-9)
 	}
-	for _, p := range [][2]float64{{0.2, 0.3}, {0.01, 0.02}, {2, 0.001}, {0.001, 2}, {1, 1}, {1, 0.01}, {1, 0.001}, {1.0001, 0.01}, {1, 0.3}, {1000, 0.3}, {1e6, 2e6}} {
+	for _, p := range [][2]float64{
+		{0.2, 0.3}, {0.01, 0.02}, {2, 0.001}, {0.001, 2},
+		{1, 1}, {1, 0.01}, {1, 0.001}, {1.0001, 0.01}, {1, 0.3}, {1000, 0.3}, {1e6, 2e6},
+	} {
 		both := trigamma(p[0] + p[1])
 		checkTensor(t, formula(t, "beta(%v,%v)", p[0], p[1]), geometry.Fisher,
 			optim.Dense{{trigamma(p[0]) - both, -both}, {-both, trigamma(p[1]) - both}}, 1e-8)
@@ -132,7 +141,9 @@ func TestFisherClosedForms(t *testing.T) {
 }
 
 func TestFisherOfTheGEVNearItsLimit(t *testing.T) {
-	for xi, tolerance := range map[float64]float64{-0.4999: 1e-6, -0.499: 1e-7, -0.49: 1e-8, -0.4: 1e-8, 0.3: 1e-8, 4: 1e-9} {
+	for xi, tolerance := range map[float64]float64{
+		-0.4999: 1e-6, -0.499: 1e-7, -0.49: 1e-8, -0.4: 1e-8, 0.3: 1e-8, 4: 1e-9,
+	} {
 		const euler = 0.57721566490153286
 		g := math.Gamma(2 + xi)
 		p, q := (1+xi)*(1+xi)*math.Gamma(1+2*xi), g*(mathext.Digamma(1+xi)+(1+xi)/xi)
@@ -156,7 +167,9 @@ func TestWassersteinClosedForms(t *testing.T) {
 				optim.Dense{{s * s / math.Pow(k, 4) * gamma * (psi*psi + trigamma(z)), cross}, {cross, gamma}}, 1e-9)
 		}
 		// Q = s·(p^−xi − 1)/xi, whose products at two values of xi have a rational mean.
-		for xi, tolerance := range map[float64]float64{-5: 1e-7, -3: 1e-7, -1: 1e-9, -0.6: 1e-9, 0: 1e-9, 0.3: 1e-9, 0.49: 1e-9, 0.4999: 1e-8} {
+		for xi, tolerance := range map[float64]float64{
+			-5: 1e-7, -3: 1e-7, -1: 1e-9, -0.6: 1e-9, 0: 1e-9, 0.3: 1e-9, 0.49: 1e-9, 0.4999: 1e-8,
+		} {
 			a, b := 1/(1-xi), 1/(1-2*xi)
 			mean := 2 * a * b
 			cross := s * a * a * b * b * (3 - 4*xi)
@@ -187,7 +200,8 @@ func TestWassersteinLengthOfAChangeOfScale(t *testing.T) {
 		{"loglogistic(2.01,1)", []float64{0, 1}, 2 * math.Pi / 2.01 / math.Sin(2*math.Pi/2.01)},
 		{"gev(0,1,-3)", []float64{0, 1, 0}, (720 - 2*6 + 1) / 9.0},
 		{"gev(0,1,0.49)", []float64{0, 1, 0}, (math.Gamma(0.02) - 2*math.Gamma(0.51) + 1) / 0.49 / 0.49},
-		{"0.5*student_t(0,1,2.002)+0.5*student_t(1,2,2.001)", []float64{0, 0, 1, 0, 1, 2, 0}, (1001 + 1 + 4*2001) / 2.0},
+		{"0.5*student_t(0,1,2.002)+0.5*student_t(1,2,2.001)", []float64{0, 0, 1, 0, 1, 2, 0},
+			(1001 + 1 + 4*2001) / 2.0},
 		{"0.3*gamma(0.2,1)+0.7*laplace(-1,2)", []float64{0, 0, -1, -1, 2}, 0.3*0.2*1.2 + 0.7*9},
 		{"0.5*normal(0,1e-6)+0.5*normal(3,1)", []float64{0, 0, 1e-6, 3, 1}, 5 + 0.5e-12},
 		{"0.5*normal(0,1)+0.5*normal(70,1)", []float64{0, 0, 1, 70, 1}, 2451},
@@ -243,11 +257,14 @@ func randomMixture(t testing.TB, rng *rand.Rand) dist.Model {
 	size := func() float64 { return math.Exp(rng.NormFloat64()) }
 	term := func() string {
 		return []string{
-			fmt.Sprintf("normal(%v,%v)", rng.NormFloat64(), size()), fmt.Sprintf("laplace(%v,%v)", rng.NormFloat64(), size()),
+			fmt.Sprintf("normal(%v,%v)", rng.NormFloat64(), size()),
+			fmt.Sprintf("laplace(%v,%v)", rng.NormFloat64(), size()),
 			fmt.Sprintf("gamma(%v,%v)", size(), size()), fmt.Sprintf("weibull(%v,%v)", 0.2+size(), size()),
 			fmt.Sprintf("beta(%v,%v)", size(), size()), fmt.Sprintf("lognormal(0,%v)", 2*rng.Float64()),
-			fmt.Sprintf("gev(0,%v,%v)", size(), 0.8*rng.Float64()-0.4), fmt.Sprintf("gpd(%v,%v)", size(), 0.8*rng.Float64()-0.4),
-			fmt.Sprintf("student_t(0,%v,%v)", size(), 2.5+size()), fmt.Sprintf("loglogistic(%v,%v)", 2.5+size(), size()),
+			fmt.Sprintf("gev(0,%v,%v)", size(), 0.8*rng.Float64()-0.4),
+			fmt.Sprintf("gpd(%v,%v)", size(), 0.8*rng.Float64()-0.4),
+			fmt.Sprintf("student_t(0,%v,%v)", size(), 2.5+size()),
+			fmt.Sprintf("loglogistic(%v,%v)", 2.5+size(), size()),
 		}[rng.IntN(10)]
 	}
 	return formula(t, "0.25*%s+0.35*%s+0.4*logistic(0,%v)", term(), term(), size())
@@ -293,10 +310,12 @@ func TestRandomMixturesHaveBothTensors(t *testing.T) {
 }
 
 func TestTensorRefusals(t *testing.T) {
-	if _, err := geometry.Tensor(t.Context(), dist.Model{}, "euclid"); err == nil || errors.Is(err, geometry.ErrNoTensor) {
+	_, err := geometry.Tensor(t.Context(), dist.Model{}, "euclid")
+	if err == nil || errors.Is(err, geometry.ErrNoTensor) {
 		t.Errorf("an unknown metric: %v", err)
 	}
-	if _, err := geometry.Tensor(t.Context(), formula(t, "%s0.5*normal(0,1)", strings.Repeat("0.005*normal(0,1)+", 100)), geometry.Fisher); err == nil {
+	crowded := formula(t, "%s0.5*normal(0,1)", strings.Repeat("0.005*normal(0,1)+", 100))
+	if _, err := geometry.Tensor(t.Context(), crowded, geometry.Fisher); err == nil {
 		t.Error("101 components were accepted")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -307,7 +326,9 @@ func TestTensorRefusals(t *testing.T) {
 }
 
 func BenchmarkTensor(b *testing.B) {
-	for _, model := range []string{"normal(0,1)", "gamma(0.5,1)", "0.3*normal(-3,0.5)+0.7*normal(-5,0.4)", "0.3*beta(2,5)+0.7*beta(9,0.5)"} {
+	for _, model := range []string{
+		"normal(0,1)", "gamma(0.5,1)", "0.3*normal(-3,0.5)+0.7*normal(-5,0.4)", "0.3*beta(2,5)+0.7*beta(9,0.5)",
+	} {
 		for _, metric := range []geometry.Metric{geometry.Wasserstein, geometry.Fisher} {
 			b.Run(string(metric)+"/"+model, func(b *testing.B) {
 				for m := formula(b, "%s", model); b.Loop(); {

@@ -43,7 +43,8 @@ func openDistribution(d Distribution) (marginal, error) {
 		case d == nil || d.Count() == 0:
 			return marginal{}, errors.New("the data are empty; make them with empirical.FromValues")
 		case len(d.Intervals()) > 0:
-			return marginal{}, errors.New("the data hold intervals, and transport needs exact values; fit a model to them and use that")
+			return marginal{}, errors.New("the data hold intervals, and transport needs exact values; " +
+				"fit a model to them and use that")
 		}
 		return marginal{sample: summary.New(d.Points())}, nil
 	}

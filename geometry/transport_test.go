@@ -66,7 +66,8 @@ func TestW2BetweenModels(t *testing.T) {
 		{"0.3*normal(-3,0.5)+0.7*normal(-5,0.4)", "0.6*normal(7,0.4)+0.4*normal(5,0.3)", 10.61177, 1e-6},
 		{"0.3*normal(0,1)+0.7*gamma(2,1)", "0.7*gamma(2,1)+0.3*normal(0,1)", 0, 0},
 		{"0.3*normal(0,1)+0.7*normal(1e6,1)", "0.3*normal(0,2)+0.7*normal(1e6,2)", 1, 1e-8},
-		{"0.3*normal(0,1e-9)+0.7*normal(1e3,1e-9)", "0.3000001*normal(0,1e-9)+0.6999999*normal(1e3,1e-9)", math.Sqrt(0.1), 1e-8},
+		{"0.3*normal(0,1e-9)+0.7*normal(1e3,1e-9)", "0.3000001*normal(0,1e-9)+0.6999999*normal(1e3,1e-9)",
+			math.Sqrt(0.1), 1e-8},
 		{"0.5*student_t(0,1,1.5)+0.5*normal(1,1)", "0.5*student_t(2,1,1.5)+0.5*normal(3,1)", 2, 1e-8},
 		{"0.4*normal(0,1)+0.6*normal(0,1)", "normal(0,1)", 0, 0},
 	} {
@@ -75,10 +76,16 @@ func TestW2BetweenModels(t *testing.T) {
 }
 
 func TestInfiniteW2(t *testing.T) {
-	for _, heavy := range []string{"student_t(0,1,2)", "student_t(0,1,0.1)", "gpd(1e-9,0.5)", "0.999999*normal(0,1)+0.000001*loglogistic(1.9,1)"} {
-		for _, other := range []geometry.Distribution{dist.Model{}, formula(t, "student_t(0,2,2)"), formula(t, "gpd(2e-9,0.5)"), weighted(t, []float64{1, 2}, nil)} {
+	for _, heavy := range []string{
+		"student_t(0,1,2)", "student_t(0,1,0.1)", "gpd(1e-9,0.5)", "0.999999*normal(0,1)+0.000001*loglogistic(1.9,1)",
+	} {
+		for _, other := range []geometry.Distribution{
+			dist.Model{}, formula(t, "student_t(0,2,2)"), formula(t, "gpd(2e-9,0.5)"),
+			weighted(t, []float64{1, 2}, nil),
+		} {
 			w2, err := geometry.W2(t.Context(), formula(t, "%s", heavy), other)
-			if !math.IsInf(w2, 1) || !errors.Is(err, geometry.ErrInfinite) || !strings.Contains(err.Error(), "variance") {
+			if !math.IsInf(w2, 1) || !errors.Is(err, geometry.ErrInfinite) ||
+				!strings.Contains(err.Error(), "variance") {
 				t.Errorf("%s against %v: %v, %v", heavy, other, w2, err)
 			}
 		}
@@ -86,12 +93,15 @@ func TestInfiniteW2(t *testing.T) {
 }
 
 func TestW2WithData(t *testing.T) {
-	checkW2(t, weighted(t, []float64{0, 1, 5}, []float64{1, 2, 1}), weighted(t, []float64{0, 2}, []float64{1, 2}), math.Sqrt(1.0/12+5.0/12+9.0/4), 1e-15)
+	checkW2(t, weighted(t, []float64{0, 1, 5}, []float64{1, 2, 1}), weighted(t, []float64{0, 2}, []float64{1, 2}),
+		math.Sqrt(1.0/12+5.0/12+9.0/4), 1e-15)
 	checkW2(t, weighted(t, []float64{0, 1e300}, []float64{1, 1e-200}), weighted(t, []float64{0}, nil), 1e200, 1e-15)
 	checkW2(t, weighted(t, []float64{1, 2, 4}, []float64{3, 3, 3}), weighted(t, []float64{1, 2, 4}, nil), 0, 0)
 	for _, unit := range []float64{1e-200, 1e-9, 1, 1e12, 1e200} {
-		checkW2(t, formula(t, "normal(0,%v)", unit), weighted(t, []float64{-unit, unit}, nil), unit*math.Sqrt(2-2*math.Sqrt(2/math.Pi)), 1e-8)
-		checkW2(t, formula(t, "gamma(0.05,%v)", 1/unit), weighted(t, []float64{0}, nil), unit*math.Sqrt(0.05*1.05), 1e-8)
+		checkW2(t, formula(t, "normal(0,%v)", unit), weighted(t, []float64{-unit, unit}, nil),
+			unit*math.Sqrt(2-2*math.Sqrt(2/math.Pi)), 1e-8)
+		checkW2(t, formula(t, "gamma(0.05,%v)", 1/unit), weighted(t, []float64{0}, nil),
+			unit*math.Sqrt(0.05*1.05), 1e-8)
 	}
 	checkW2(t, formula(t, "normal(1e7,1e-9)"), weighted(t, []float64{1e7}, nil), 1e-9, 1e-8)
 	checkW2(t, formula(t, "student_t(0,1,2.001)"), weighted(t, []float64{0}, nil), math.Sqrt(2001), 1e-6)
@@ -111,7 +121,9 @@ func TestW2WithData(t *testing.T) {
 
 func TestTransportRefusesWhatIsNoDistribution(t *testing.T) {
 	binned, _ := empirical.FromIntervals([]empirical.Interval{{Lower: 0, Upper: 1, Weight: 2}})
-	for _, bad := range []geometry.Distribution{nil, (*empirical.Data)(nil), (*dist.Model)(nil), &empirical.Data{}, binned} {
+	for _, bad := range []geometry.Distribution{
+		nil, (*empirical.Data)(nil), (*dist.Model)(nil), &empirical.Data{}, binned,
+	} {
 		_, errW2 := geometry.W2(t.Context(), bad, dist.Model{})
 		_, errPlan := geometry.NewPlan(dist.Model{}, bad)
 		_, errTensor := geometry.ModifiedTensor(t.Context(), dist.Model{}, bad)
@@ -209,7 +221,8 @@ func TestModifiedTensorScalesWithTheMap(t *testing.T) {
 		for _, row := range want {
 			floats.Scale(3, row)
 		}
-		if got, err := geometry.ModifiedTensor(t.Context(), m, formula(t, "%s", pair[1])); err != nil || !(tensorError(got, want) < 1e-7) {
+		got, err := geometry.ModifiedTensor(t.Context(), m, formula(t, "%s", pair[1]))
+		if err != nil || !(tensorError(got, want) < 1e-7) {
 			t.Errorf("%v: %v, %v; want %v", pair, got, err, want)
 		}
 	}
@@ -219,7 +232,10 @@ func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
 	targets := []geometry.Distribution{
 		drawn(t, "gamma(3,1)", 25), formula(t, "weibull(0.8,2)"), formula(t, "0.45*normal(-9,0.1)+0.55*laplace(4,0.1)"),
 	}
-	for _, model := range []string{"0.3*normal(-1,0.5)+0.7*normal(2,0.8)", "gamma(0.4,2)", "gev(1,2,-0.2)", "student_t(0,1,3)", "beta(0.2,0.3)", "0.6*laplace(0,1)+0.4*lognormal(0,0.5)"} {
+	for _, model := range []string{
+		"0.3*normal(-1,0.5)+0.7*normal(2,0.8)", "gamma(0.4,2)", "gev(1,2,-0.2)", "student_t(0,1,3)",
+		"beta(0.2,0.3)", "0.6*laplace(0,1)+0.4*lognormal(0,0.5)",
+	} {
 		for k, target := range targets {
 			m := formula(t, "%s", model)
 			_, grad, err := geometry.W2Loss(t.Context(), m, target)
@@ -257,7 +273,9 @@ func TestLossDerivativesMatchFiniteDifferences(t *testing.T) {
 
 // The targets differ from the models in the last digits, so that every integral is taken.
 func TestHessianIsTheTensorAtATargetInTheFamily(t *testing.T) {
-	for _, model := range []string{"0.3*normal(-3,0.5)+0.7*normal(-5,0.4)", "gamma(0.5,3)", "gev(1,2,0.15)", "beta(0.2,0.3)"} {
+	for _, model := range []string{
+		"0.3*normal(-3,0.5)+0.7*normal(-5,0.4)", "gamma(0.5,3)", "gev(1,2,0.15)", "beta(0.2,0.3)",
+	} {
 		m := formula(t, "%s", model)
 		for _, factor := range []float64{1, 1 + 1e-10} {
 			params := m.Params()

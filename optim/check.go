@@ -33,9 +33,11 @@ func CheckGradient(ctx context.Context, f Objective, x []float64, tolerance floa
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case !finite(best.doubt):
-			return fmt.Errorf("coordinate %d: the objective is not finite on both sides of %g; check at a point inside the domain", j, x[j])
+			return fmt.Errorf("coordinate %d: the objective is not finite on both sides of %g; "+
+				"check at a point inside the domain", j, x[j])
 		case !best.allows(claimed, tolerance):
-			return fmt.Errorf("coordinate %d: the gradient is %.10g but finite differences give %.10g", j, claimed, best.slope)
+			return fmt.Errorf("coordinate %d: the gradient is %.10g but finite differences give %.10g",
+				j, claimed, best.slope)
 		}
 	}
 	return nil
@@ -97,7 +99,8 @@ func differences(ctx context.Context, f Objective, x []float64, j int, value flo
 			slope := (odd + (odd-lastOdd/4)/15) / h
 			doubt := math.Abs(slope-lastSlope) + 8*rounding(max(math.Abs(above), math.Abs(below)))/h
 			misfit := math.Abs(odd-lastOdd/4) + math.Abs(even-lastEven/16)
-			if finite(doubt) && !yield(difference{slope, doubt, 2 * math.Abs(even) / h, misfit < 0.01*(math.Abs(odd)+math.Abs(even))}) {
+			smooth := misfit < 0.01*(math.Abs(odd)+math.Abs(even))
+			if finite(doubt) && !yield(difference{slope, doubt, 2 * math.Abs(even) / h, smooth}) {
 				return
 			}
 			lastOdd, lastEven, lastSlope = odd, even, slope

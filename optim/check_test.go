@@ -45,7 +45,8 @@ func TestCheckGradientTellsRightFromWrong(t *testing.T) {
 			}
 			for _, z := range at {
 				for _, mistake := range []float64{0, 1e-3} {
-					err := optim.CheckGradient(t.Context(), c.objective(shift, unit, mistake), vec{shift + unit*z}, 1e-6)
+					objective := c.objective(shift, unit, mistake)
+					err := optim.CheckGradient(t.Context(), objective, vec{shift + unit*z}, 1e-6)
 					if (err == nil) != (mistake == 0) {
 						t.Errorf("%s at %g + %g·%g, off by %g: got %v", name, shift, unit, z, mistake, err)
 					}
@@ -67,7 +68,8 @@ func TestCheckGradientExplains(t *testing.T) {
 		"check at a point inside the domain":                                check(edge.objective(0, 1, 0), 0),
 		"not finite at the start":                                           check(barrier, -1),
 		"needs an objective":                                                check(nil, 1),
-		"tolerance must not be negative":                                    optim.CheckGradient(t.Context(), barrier, vec{2}, nan),
+
+		"tolerance must not be negative": optim.CheckGradient(t.Context(), barrier, vec{2}, nan),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

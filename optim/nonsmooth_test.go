@@ -69,10 +69,14 @@ func TestEveryStepperMeetsTheLassoConditions(t *testing.T) {
 		g, f := regression(seed, []int{40, 8}[seed%2], 12)
 		weights := slices.Repeat(vec{0.02}, len(g))
 		weights[0] = 0
-		for form, problem := range map[string]optim.Problem{"L1": {Objective: f, L1: weights}, "map": {Objective: f, Penalty: softThreshold(weights)}} {
+		for form, problem := range map[string]optim.Problem{
+			"L1":  {Objective: f, L1: weights},
+			"map": {Objective: f, Penalty: softThreshold(weights)},
+		} {
 			for name, stepper := range steppers(g) {
 				name = fmt.Sprint(form, " ", name, " ", seed)
-				got := minimize(t, problem, slices.Repeat(vec{1}, len(g)), optim.Settings{Stepper: stepper, MaxIterations: 50_000})
+				settings := optim.Settings{Stepper: stepper, MaxIterations: 50_000}
+				got := minimize(t, problem, slices.Repeat(vec{1}, len(g)), settings)
 				if !got.Converged || !slices.Contains(got.X, 0) {
 					t.Errorf("%s: %+v", name, got)
 				}
@@ -97,7 +101,8 @@ func TestAConstraintIsAPenalty(t *testing.T) {
 		return 0
 	}
 	for name, stepper := range steppers(g) {
-		got := minimize(t, optim.Problem{Objective: quadratic(g, 3, 4), Penalty: ball}, vec{-5, 2}, optim.Settings{Stepper: stepper})
+		problem := optim.Problem{Objective: quadratic(g, 3, 4), Penalty: ball}
+		got := minimize(t, problem, vec{-5, 2}, optim.Settings{Stepper: stepper})
 		if !got.Converged || !floats.EqualApprox(got.X, vec{0.6, 0.8}, 1e-5) {
 			t.Errorf("%s: %+v", name, got)
 		}
@@ -106,9 +111,12 @@ func TestAConstraintIsAPenalty(t *testing.T) {
 
 func TestL1KeepsToBounds(t *testing.T) {
 	g := optim.Dense{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
-	problem := optim.Problem{Objective: quadratic(g, 5, 0.5, -3), L1: vec{1, 1, 1}, Lower: vec{-9, -9, 0.25}, Upper: vec{2, 9, 9}}
+	problem := optim.Problem{
+		Objective: quadratic(g, 5, 0.5, -3), L1: vec{1, 1, 1}, Lower: vec{-9, -9, 0.25}, Upper: vec{2, 9, 9},
+	}
 	for name, stepper := range steppers(g) {
-		if got := minimize(t, problem, vec{-1, -1, 1}, optim.Settings{Stepper: stepper}); !got.Converged || !slices.Equal(got.X, vec{2, 0, 0.25}) {
+		got := minimize(t, problem, vec{-1, -1, 1}, optim.Settings{Stepper: stepper})
+		if !got.Converged || !slices.Equal(got.X, vec{2, 0, 0.25}) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}

@@ -277,7 +277,8 @@ func (r *run) descend(ctx context.Context, guide guide, settings Settings) (Reas
 		if r.Redraw != nil {
 			r.Redraw()
 			if r.trial.set(r.at); !r.evaluate(r.trial) {
-				return Interrupted, cmp.Or(ctx.Err(), errors.New("the objective or its gradient is not finite after a redraw"))
+				cause := errors.New("the objective or its gradient is not finite after a redraw")
+				return Interrupted, cmp.Or(ctx.Err(), cause)
 			}
 			r.at, r.trial = r.trial, r.at
 		}

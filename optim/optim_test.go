@@ -48,7 +48,8 @@ func TestEveryStepperSolvesEveryProblem(t *testing.T) {
 		{"start outside the box", bowl, constant(coupled), vec{2, -9}, vec{3, 9}, vec{-50, 50}, vec{2, 0.5}},
 		{"fixed coordinate", bowl, constant(coupled), vec{-inf, 3}, vec{inf, 3}, vec{5, 3}, vec{0, 3}},
 		{"domain", barrier, constant(optim.Diagonal{1e-3}), nil, nil, vec{20}, vec{1}},
-		{"unseen coordinate", quadratic(optim.Diagonal{1, 0}, 1, 1), constant(optim.Diagonal{1, 0}), nil, nil, vec{5, 7}, vec{1, 7}},
+		{"unseen coordinate", quadratic(optim.Diagonal{1, 0}, 1, 1), constant(optim.Diagonal{1, 0}),
+			nil, nil, vec{5, 7}, vec{1, 7}},
 	} {
 		for name, stepper := range map[string]optim.Stepper{
 			"gradient": nil,
@@ -124,9 +125,12 @@ func TestStopReasons(t *testing.T) {
 		{"loose tolerance", rosenbrock, optim.Settings{Tolerance: 1e6}, optim.Stationary, true, 0},
 		{"limit", rosenbrock, optim.Settings{MaxIterations: 3}, optim.IterationLimit, false, 3},
 		{"wrong gradient", uphill, optim.Settings{}, optim.NoProgress, false, 0},
-		{"gain lost in rounding", lifted, optim.Settings{Stepper: optim.Natural{Metric: constant(optim.Diagonal{7, 9})}}, optim.NoProgress, true, -1},
-		{"halted at once", rosenbrock, optim.Settings{Trace: func(optim.Iteration) bool { return false }}, optim.Halted, false, 0},
-		{"halted", rosenbrock, optim.Settings{Trace: func(it optim.Iteration) bool { return it.Number < 2 }}, optim.Halted, false, 2},
+		{"gain lost in rounding", lifted,
+			optim.Settings{Stepper: optim.Natural{Metric: constant(optim.Diagonal{7, 9})}}, optim.NoProgress, true, -1},
+		{"halted at once", rosenbrock, optim.Settings{Trace: func(optim.Iteration) bool { return false }},
+			optim.Halted, false, 0},
+		{"halted", rosenbrock, optim.Settings{Trace: func(it optim.Iteration) bool { return it.Number < 2 }},
+			optim.Halted, false, 2},
 	} {
 		r := minimize(t, optim.Problem{Objective: c.objective}, vec{-1.2, 1}, c.settings)
 		if r.Reason != c.reason || r.Converged != c.converged || c.iterations >= 0 && r.Iterations != c.iterations {
@@ -137,7 +141,8 @@ func TestStopReasons(t *testing.T) {
 
 func TestDampingDoesNotPassForConvergence(t *testing.T) {
 	settings := optim.Settings{Stepper: optim.Natural{Damping: 1e4}, Tolerance: 1e-3}
-	if r := minimize(t, optim.Problem{Objective: quadratic(optim.Diagonal{1}, 0)}, vec{1}, settings); !(r.Value <= 1e-3) {
+	r := minimize(t, optim.Problem{Objective: quadratic(optim.Diagonal{1}, 0)}, vec{1}, settings)
+	if !(r.Value <= 1e-3) {
 		t.Errorf("stopped early: %+v", r)
 	}
 }
@@ -146,11 +151,12 @@ func TestTraceAndResultDescribeTheRun(t *testing.T) {
 	var rows []optim.Iteration
 	calls, start, grad := 0, vec{-1.2, 1}, vec{0, 0}
 	counted := optim.Problem{Objective: func(grad, x vec) float64 { calls++; return rosenbrock(grad, x) }}
-	r := minimize(t, counted, start, optim.Settings{Stepper: optim.Natural{Memory: 4}, Trace: func(it optim.Iteration) bool {
+	record := func(it optim.Iteration) bool {
 		it.X = slices.Clone(it.X)
 		rows = append(rows, it)
 		return true
-	}})
+	}
+	r := minimize(t, counted, start, optim.Settings{Stepper: optim.Natural{Memory: 4}, Trace: record})
 	for i, row := range rows {
 		descends := i == 0 || row.Value < rows[i-1].Value && row.Elapsed >= rows[i-1].Elapsed
 		if row.Number != i || row.Value != rosenbrock(grad, row.X) || (row.Step > 0) != (i > 0) || !descends {
@@ -211,8 +217,10 @@ func TestBadInput(t *testing.T) {
 	for want, errs := range map[string][]error{
 		"needs an objective": {refusal(optim.Problem{}, plain, 0), refusal(valley, plain)},
 		"bounds for 2":       {refusal(box(vec{0}, nil), plain, 0, 0), refusal(box(nil, vec{1, 1, 1}), plain, 0, 0)},
-		"empty range":        {refusal(box(vec{0, 2}, vec{1, 1}), plain, 0, 0), refusal(box(vec{nan, 0}, nil), plain, 0, 0)},
-		"at the start":       {refusal(valley, plain, nan, 0), refusal(optim.Problem{Objective: barrier}, plain, -1)},
+		"empty range": {
+			refusal(box(vec{0, 2}, vec{1, 1}), plain, 0, 0), refusal(box(vec{nan, 0}, nil), plain, 0, 0),
+		},
+		"at the start": {refusal(valley, plain, nan, 0), refusal(optim.Problem{Objective: barrier}, plain, -1)},
 		"must have 2 rows": {
 			refusal(valley, natural(nil), 0, 0),
 			refusal(valley, natural(optim.Diagonal{1}), 0, 0),
@@ -252,8 +260,12 @@ func TestAwkwardMetricsAndBoundsStillReachTheOptimum(t *testing.T) {
 			optim.Problem{Objective: bowl(narrow, -5, 6), Lower: []float64{0, math.Inf(-1)}},
 			optim.Natural{Metric: constant(narrow)}, 6 - 0.99*5,
 		},
-		"no reach":       {optim.Problem{Objective: bowl(round, 1, 1)}, optim.Natural{Reach: func(_, _ []float64) {}}, 1},
-		"blind metric":   {optim.Problem{Objective: bowl(round, 1, 1)}, optim.Natural{Metric: constant(optim.Diagonal{1, 0})}, 1},
+		"no reach": {
+			optim.Problem{Objective: bowl(round, 1, 1)}, optim.Natural{Reach: func(_, _ []float64) {}}, 1,
+		},
+		"blind metric": {
+			optim.Problem{Objective: bowl(round, 1, 1)}, optim.Natural{Metric: constant(optim.Diagonal{1, 0})}, 1,
+		},
 		"huge curvature": {optim.Problem{Objective: bowl(optim.Dense{{1e14, 0}, {0, 1e14}}, 0, 0)}, optim.Natural{}, 0},
 	} {
 		got, err := optim.Minimize(t.Context(), c.problem, []float64{1e-15, 2}, optim.Settings{Stepper: c.stepper})
@@ -262,7 +274,8 @@ func TestAwkwardMetricsAndBoundsStillReachTheOptimum(t *testing.T) {
 		}
 	}
 	infinite := optim.Settings{Stepper: optim.Natural{Metric: constant(optim.Diagonal{1, math.Inf(1)})}}
-	if _, err := optim.Minimize(t.Context(), optim.Problem{Objective: bowl(round, 1, 1)}, []float64{0, 0}, infinite); err == nil {
+	_, err := optim.Minimize(t.Context(), optim.Problem{Objective: bowl(round, 1, 1)}, []float64{0, 0}, infinite)
+	if err == nil {
 		t.Error("an infinite metric passed for convergence")
 	}
 }

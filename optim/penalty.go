@@ -60,7 +60,9 @@ func (g *naturalGuide) curvature() func(dst, v []float64) {
 
 // minimizeModel stores argmin_d ∇fᵀd + dᵀBd/(2·size) + R(x + d) in r.direction, and returns R there.
 // It is FISTA (Beck & Teboulle), with backtracking and the restarts of O'Donoghue & Candès.
-func minimizeModel(ctx context.Context, r *run, product func(dst, v []float64), size float64) (penalty float64, err error) {
+func minimizeModel(
+	ctx context.Context, r *run, product func(dst, v []float64), size float64,
+) (penalty float64, err error) {
 	x, d := r.at.x, r.direction
 	vector := func() []float64 { return make([]float64, len(x)) }
 	ahead, slope, next, move, bent := vector(), vector(), vector(), vector(), vector()

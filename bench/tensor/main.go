@@ -32,7 +32,8 @@ func main() {
 		seconds[i] = time.Since(start).Seconds()
 	}
 	slices.Sort(seconds)
-	if err := json.NewEncoder(os.Stdout).Encode(map[string]any{"tensor": tensor, "seconds": seconds[len(seconds)/2]}); err != nil {
+	result := map[string]any{"tensor": tensor, "seconds": seconds[len(seconds)/2]}
+	if err := json.NewEncoder(os.Stdout).Encode(result); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -60,7 +60,8 @@ func New(mean []float64, covariance [][]float64) (Gaussian, error) {
 		for j, lower := range row[:i+1] {
 			upper := covariance[j][i]
 			if math.Abs(upper-lower) > symmetryTolerance*math.Sqrt(row[i])*math.Sqrt(covariance[j][j]) {
-				return Gaussian{}, fmt.Errorf("%w: entry (%d, %d) is %g, but entry (%d, %d) is %g", ErrCovariance, j, i, upper, i, j, lower)
+				return Gaussian{}, fmt.Errorf("%w: entry (%d, %d) is %g, but entry (%d, %d) is %g",
+					ErrCovariance, j, i, upper, i, j, lower)
 			}
 			sigma.Set(i, j, lower+(upper-lower)/2)
 			sigma.Set(j, i, sigma.At(i, j))
@@ -80,7 +81,8 @@ func FromCoordinates(theta []float64) (Gaussian, error) {
 		d++
 	}
 	if coordinateCount(d) != len(theta) {
-		return Gaussian{}, fmt.Errorf("a Gaussian in d dimensions has d(d+3)/2 coordinates (2, 5, 9, …), not %d", len(theta))
+		return Gaussian{}, fmt.Errorf("a Gaussian in d dimensions has d(d+3)/2 coordinates (2, 5, 9, …), not %d",
+			len(theta))
 	}
 	return New(theta[:d], rows(unpack(theta[d:], d, 1)))
 }

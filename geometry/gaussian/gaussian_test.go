@@ -64,7 +64,8 @@ func TestHardCovariances(t *testing.T) {
 }
 
 func TestKnownValues(t *testing.T) {
-	near(t, "scipy.linalg.sqrtm", must(gaussian.Distance(at(0, 0, 2, 0.6, 1), at(1, 2, 1, -0.4, 3))), 2.4606541521505814, 1e-14)
+	distance := must(gaussian.Distance(at(0, 0, 2, 0.6, 1), at(1, 2, 1, -0.4, 3)))
+	near(t, "scipy.linalg.sqrtm", distance, 2.4606541521505814, 1e-14)
 	a, b := at(1, 4), at(4, 36)
 	near(t, "distance", must(gaussian.Distance(a, b)), 5, 1e-14)
 	near(t, "distance to itself", must(gaussian.Distance(a, a)), 0, 0)
@@ -98,7 +99,9 @@ func TestRandomGaussians(t *testing.T) {
 		return n
 	}
 	squared := map[geometry.Metric]func(a, b gaussian.Gaussian) float64{
-		geometry.Wasserstein: func(a, b gaussian.Gaussian) float64 { return math.Pow(must(gaussian.Distance(a, b)), 2) },
+		geometry.Wasserstein: func(a, b gaussian.Gaussian) float64 {
+			return math.Pow(must(gaussian.Distance(a, b)), 2)
+		},
 		geometry.Fisher: func(a, b gaussian.Gaussian) float64 {
 			return 2 * distmv.KullbackLeibler{}.DistNormal(normal(a), normal(b))
 		},
@@ -115,7 +118,8 @@ func TestRandomGaussians(t *testing.T) {
 		}
 		for metric, length := range squared {
 			must(gaussian.Metric(metric)(theta)).MulVec(lowered, v)
-			near(t, "finite differences", (length(a, moved(1e-4))+length(a, moved(-1e-4)))/2e-8/floats.Dot(v, lowered), 1, 1e-4)
+			ratio := (length(a, moved(1e-4)) + length(a, moved(-1e-4))) / 2e-8 / floats.Dot(v, lowered)
+			near(t, "finite differences", ratio, 1, 1e-4)
 			near(t, "natural gradient", floats.Distance(must(a.NaturalGradient(metric, lowered)), v, 2), 0, 1e-10)
 		}
 	}

@@ -26,7 +26,8 @@ func pivotedCholesky(sigma *mat.Dense) (*mat.Dense, error) {
 				continue
 			}
 			if !(rest.At(i, i) > float64(d)*epsilon*sigma.At(i, i)) {
-				return nil, fmt.Errorf("%w: variable %d has no variance left, given the others; drop it, or add a little to the diagonal", ErrCovariance, i)
+				return nil, fmt.Errorf("%w: variable %d has no variance left, given the others; "+
+					"drop it, or add a little to the diagonal", ErrCovariance, i)
 			}
 			if pivot < 0 || rest.At(i, i) > rest.At(pivot, pivot) {
 				pivot = i
@@ -79,7 +80,8 @@ func singular(m *mat.Dense) (u *mat.Dense, values []float64, v *mat.Dense, err e
 			return u, values, v, nil
 		}
 	}
-	return nil, nil, nil, errors.New("the covariances are too ill-conditioned for a float64: bring the variables' units closer together")
+	return nil, nil, nil, errors.New("the covariances are too ill-conditioned for a float64: " +
+		"bring the variables' units closer together")
 }
 
 func rotate(x, y []float64, c, fromY, fromX float64) {

@@ -61,7 +61,8 @@ func (g Gaussian) Tensor(metric geometry.Metric) (optim.Dense, error) {
 	}
 	d := g.Dim()
 	if d > maxTensorDim {
-		return nil, fmt.Errorf("the tensor is limited to %d dimensions, not %d: NaturalGradient does not need it", maxTensorDim, d)
+		return nil, fmt.Errorf("the tensor is limited to %d dimensions, not %d: NaturalGradient does not need it",
+			maxTensorDim, d)
 	}
 	principal, err := principalAxes(g.root)
 	if err != nil {
@@ -71,7 +72,8 @@ func (g Gaussian) Tensor(metric geometry.Metric) (optim.Dense, error) {
 	meanBlock, dual := kronecker, principal.lyapunov
 	if metric == geometry.Fisher {
 		precision := principal.precision()
-		meanBlock, dual = precision.At, func(dSigma *mat.Dense) *mat.Dense { return product(precision, dSigma, precision) }
+		meanBlock = precision.At
+		dual = func(dSigma *mat.Dense) *mat.Dense { return product(precision, dSigma, precision) }
 	}
 	n := coordinateCount(d)
 	tensor := mat.NewSymDense(n, nil)

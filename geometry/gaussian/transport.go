@@ -20,7 +20,8 @@ func couple(a, b Gaussian) (coupling, error) {
 		return coupling{}, errEmpty
 	}
 	if a.Dim() != b.Dim() {
-		return coupling{}, fmt.Errorf("the Gaussians have %d and %d dimensions: they must have the same", a.Dim(), b.Dim())
+		return coupling{}, fmt.Errorf("the Gaussians have %d and %d dimensions: they must have the same",
+			a.Dim(), b.Dim())
 	}
 	u, overlap, v, err := singular(product(a.root, b.root.T()))
 	if err != nil {

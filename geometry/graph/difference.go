@@ -53,7 +53,8 @@ func (d difference) score(ctx context.Context) (best []float64, bestError float6
 		return nil, 0, err
 	}
 	if bestError > acceptedScoreError {
-		return nil, 0, fmt.Errorf("the log-density is not smooth in parameter %d at %g: move away from the edge of its domain, or give the family a Gradient",
+		return nil, 0, fmt.Errorf("the log-density is not smooth in parameter %d at %g: "+
+			"move away from the edge of its domain, or give the family a Gradient",
 			d.parameter, d.theta[d.parameter])
 	}
 	return best, bestError, nil

@@ -32,7 +32,9 @@ type member struct {
 
 // Probabilities returns a family's probabilities at θ, and their derivatives in the
 // form that [Graph.Tensor] takes.
-func (g *Graph) Probabilities(ctx context.Context, family Family, theta []float64) (p []float64, jacobian [][]float64, err error) {
+func (g *Graph) Probabilities(
+	ctx context.Context, family Family, theta []float64,
+) (p []float64, jacobian [][]float64, err error) {
 	m, err := g.evaluate(ctx, family, theta, nil)
 	if err != nil {
 		return nil, nil, err
@@ -88,7 +90,8 @@ func (g *Graph) evaluate(ctx context.Context, family Family, theta, q []float64)
 	m := &member{p: make([]float64, g.nodes), logP: make([]float64, g.nodes), noise: roundingNoise}
 	for i := range m.logP {
 		if m.logP[i] = family.LogDensity(i, theta); !(m.logP[i] < math.Inf(1)) {
-			return nil, fmt.Errorf("the log-density is %g at node %d: the parameters %g are not valid", m.logP[i], i, theta)
+			return nil, fmt.Errorf("the log-density is %g at node %d: the parameters %g are not valid",
+				m.logP[i], i, theta)
 		}
 	}
 	if math.IsInf(floats.Max(m.logP), -1) {

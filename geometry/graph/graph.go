@@ -54,11 +54,13 @@ func New(nodes int, edges []Edge) (*Graph, error) {
 	for i, e := range edges {
 		switch {
 		case min(e.From, e.To) < 0 || max(e.From, e.To) >= nodes:
-			return nil, fmt.Errorf("edge %d joins nodes %d and %d, but the nodes are numbered from 0 to %d", i, e.From, e.To, nodes-1)
+			return nil, fmt.Errorf("edge %d joins nodes %d and %d, but the nodes are numbered from 0 to %d",
+				i, e.From, e.To, nodes-1)
 		case e.From == e.To:
 			return nil, fmt.Errorf("edge %d joins node %d to itself: leave it out", i, e.From)
 		case !isPositive(e.Weight):
-			return nil, fmt.Errorf("edge %d has weight %g: a weight is 1/distance², so it must be positive and finite", i, e.Weight)
+			return nil, fmt.Errorf("edge %d has weight %g: a weight is 1/distance², so it must be positive and finite",
+				i, e.Weight)
 		}
 	}
 	if len(edges) < nodes-1 {
@@ -70,7 +72,8 @@ func New(nodes int, edges []Edge) (*Graph, error) {
 		g.links[i] = link{int32(e.From), int32(e.To), e.Weight}
 	}
 	if apart := slices.Index(reachable(nodes, g.links, 0), false); apart >= 0 {
-		return nil, fmt.Errorf("%w: no path joins nodes 0 and %d; add an edge, or make a graph of each part", ErrDisconnected, apart)
+		return nil, fmt.Errorf("%w: no path joins nodes 0 and %d; add an edge, or make a graph of each part",
+			ErrDisconnected, apart)
 	}
 	return g, nil
 }

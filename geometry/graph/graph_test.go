@@ -67,7 +67,8 @@ func TestGridConvergesAtSecondOrder(t *testing.T) {
 			t.Errorf("order %g at %d nodes", order, n)
 		}
 		previous = e
-		if e := gap(tensorOf(g, geometry.Fisher, planeNormal(g), theta...), must(exact.Tensor(geometry.Fisher))); !(e < 1e-8) {
+		fisher := tensorOf(g, geometry.Fisher, planeNormal(g), theta...)
+		if e := gap(fisher, must(exact.Tensor(geometry.Fisher))); !(e < 1e-8) {
 			t.Errorf("Fisher-Rao error %g at %d nodes", e, n)
 		}
 	}
@@ -87,7 +88,8 @@ func TestAnyUnits(t *testing.T) {
 
 func TestUnderflowInTheCorners(t *testing.T) {
 	theta := []float64{0, 0, 1, 0.5, 1}
-	narrow, wide := must(graph.Grid(axis(41, -10, 10), axis(41, -10, 10))), must(graph.Grid(axis(161, -40, 40), axis(161, -40, 40)))
+	narrow := must(graph.Grid(axis(41, -10, 10), axis(41, -10, 10)))
+	wide := must(graph.Grid(axis(161, -40, 40), axis(161, -40, 40)))
 	got := tensorOf(wide, geometry.Wasserstein, planeNormal(wide), theta...)
 	if e := gap(got, tensorOf(narrow, geometry.Wasserstein, planeNormal(narrow), theta...)); !(e < 1e-8) {
 		t.Errorf("error %g", e)
@@ -101,7 +103,8 @@ func TestLineFormulaAcrossDeepGaps(t *testing.T) {
 		for _, rows := range []int{1, 12} {
 			const h = 0.25
 			n := int(2*(apart+10)/h) + 1
-			g := must(graph.Grid(graph.Axis{Nodes: n, Start: -apart - 10, Spacing: h}, graph.Axis{Nodes: rows, Start: -2, Spacing: 0.4}))
+			g := must(graph.Grid(graph.Axis{Nodes: n, Start: -apart - 10, Spacing: h},
+				graph.Axis{Nodes: rows, Start: -2, Spacing: 0.4}))
 			at := g.Coordinates()
 			bell := func(x float64) float64 { return math.Exp(-x*x/2) * h / math.Sqrt(2*math.Pi) }
 			density := func(x float64, v []float64) float64 { return v[0]*bell(x-v[1]) + (1-v[0])*bell(x-apart) }
@@ -122,7 +125,9 @@ func TestLineFormulaAcrossDeepGaps(t *testing.T) {
 				want[1][1] += byMean * byMean * resistance
 			}
 			want[1][0] = want[0][1]
-			family := graph.Family{LogDensity: func(i int, v []float64) float64 { return math.Log(density(at[0][i], v)) - at[1][i]*at[1][i] }}
+			family := graph.Family{LogDensity: func(i int, v []float64) float64 {
+				return math.Log(density(at[0][i], v)) - at[1][i]*at[1][i]
+			}}
 			if got := tensorOf(g, geometry.Wasserstein, family, theta...); !(gap(got, want) < 1e-6) {
 				t.Errorf("modes at ±%g, %d rows: got %g, want %g", apart, rows, got, want)
 			}
@@ -148,7 +153,9 @@ func TestFaintFlowsAcrossADeepGap(t *testing.T) {
 func TestLargeConstantAndIdleParameter(t *testing.T) {
 	g := must(graph.Grid(axis(64, -10, 10)))
 	x := g.Coordinates()[0]
-	family := graph.Family{LogDensity: func(i int, v []float64) float64 { return 1e7 + math.Log(v[1]) - (x[i]-v[0])*(x[i]-v[0]) }}
+	family := graph.Family{LogDensity: func(i int, v []float64) float64 {
+		return 1e7 + math.Log(v[1]) - (x[i]-v[0])*(x[i]-v[0])
+	}}
 	if got := tensorOf(g, geometry.Fisher, family, 1e-17, 0.3); !testkit.Within(got[0][0], 2, 1e-5) || got[1][1] != 0 {
 		t.Errorf("got %g", got)
 	}
@@ -187,7 +194,8 @@ func TestRandomGraphsAgainstDenseSolve(t *testing.T) {
 		floats.AddConst(-floats.Dot(p, want), want)
 		l := must(g.Laplacian(p))
 		got := must(l.Solve(t.Context(), b))[0]
-		if !(floats.Distance(got.Potential, want, 2) < 1e-7*floats.Norm(want, 2)) || !testkit.Within(got.Energy/floats.Dot(b, want), 1, 1e-8) ||
+		if !(floats.Distance(got.Potential, want, 2) < 1e-7*floats.Norm(want, 2)) ||
+			!testkit.Within(got.Energy/floats.Dot(b, want), 1, 1e-8) ||
 			!floats.EqualApprox(must(l.Apply(want)), b, 1e-7) {
 			t.Fatalf("%d nodes: got %v, want %v", n, got, want)
 		}
@@ -204,7 +212,8 @@ func TestHypercubeEnergy(t *testing.T) {
 		}
 		return a
 	}
-	if got, want := must(must(g.Laplacian(p)).Energy(parity(0, 1), parity(1, 2))), 2*floats.Dot(p, parity(0, 2)); !testkit.Within(got, want, 1e-14) {
+	got, want := must(must(g.Laplacian(p)).Energy(parity(0, 1), parity(1, 2))), 2*floats.Dot(p, parity(0, 2))
+	if !testkit.Within(got, want, 1e-14) {
 		t.Errorf("got %g, want %g", got, want)
 	}
 }
@@ -212,7 +221,9 @@ func TestHypercubeEnergy(t *testing.T) {
 func TestGradientMatchesDifferences(t *testing.T) {
 	g := must(graph.Grid(axis(8, -2, 2), axis(7, -2, 2), axis(6, -2, 2)))
 	x := g.Coordinates()
-	family := graph.Family{LogDensity: func(i int, v []float64) float64 { return math.Sin(v[0]*x[0][i]) + v[1]*x[1][i]*x[2][i] }}
+	family := graph.Family{LogDensity: func(i int, v []float64) float64 {
+		return math.Sin(v[0]*x[0][i]) + v[1]*x[1][i]*x[2][i]
+	}}
 	want := tensorOf(g, geometry.Wasserstein, family, 0.7, 0)
 	family.Gradient = func(dst []float64, i int, v []float64) {
 		dst[0], dst[1] = x[0][i]*math.Cos(v[0]*x[0][i]), x[1][i]*x[2][i]
@@ -221,7 +232,8 @@ func TestGradientMatchesDifferences(t *testing.T) {
 	if e := gap(must(g.Tensor(t.Context(), geometry.Wasserstein, p, jacobian)), want); err != nil || !(e < 1e-8) {
 		t.Error(e, err)
 	}
-	if err := optim.CheckGradient(t.Context(), must(g.Divergence(t.Context(), family, p)), []float64{0.2, 0.4}, 1e-6); err != nil {
+	err = optim.CheckGradient(t.Context(), must(g.Divergence(t.Context(), family, p)), []float64{0.2, 0.4}, 1e-6)
+	if err != nil {
 		t.Error(err)
 	}
 }
@@ -255,7 +267,8 @@ func TestRefusals(t *testing.T) {
 		"no LogDensity":     second(path.Metric(ctx, geometry.Fisher, graph.Family{})(nil)),
 		"not valid":         second(path.Metric(ctx, geometry.Fisher, invalid)(nil)),
 	} {
-		if !strings.Contains(fmt.Sprint(err), want) || strings.HasPrefix(want, "no mass") && !errors.Is(err, graph.ErrDisconnected) {
+		if !strings.Contains(fmt.Sprint(err), want) ||
+			strings.HasPrefix(want, "no mass") && !errors.Is(err, graph.ErrDisconnected) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -275,7 +288,8 @@ func Example() {
 
 	loss := must(grid.Divergence(ctx, bell, counts))
 	stepper := optim.Natural{Metric: grid.Metric(ctx, geometry.Wasserstein, bell)}
-	fit := must(optim.Minimize(ctx, optim.Problem{Objective: loss}, []float64{-2, 2, 0}, optim.Settings{Stepper: stepper}))
+	settings := optim.Settings{Stepper: stepper}
+	fit := must(optim.Minimize(ctx, optim.Problem{Objective: loss}, []float64{-2, 2, 0}, settings))
 	fmt.Printf("centre (%.3f, %.3f), width %.3f\n", fit.X[0], fit.X[1], math.Exp(fit.X[2]))
 	// Output: centre (1.000, -0.500), width 0.800
 }

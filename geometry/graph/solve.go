@@ -68,14 +68,17 @@ func (l *Laplacian) Solve(ctx context.Context, b ...[]float64) ([]Solution, erro
 
 // solveScaled solves for each b divided by its size Σ|b|, in units of l.scale, so
 // that no choice of units can overflow.
-func (l *Laplacian) solveScaled(ctx context.Context, name string, b [][]float64, noise float64) ([]Solution, []float64, error) {
+func (l *Laplacian) solveScaled(
+	ctx context.Context, name string, b [][]float64, noise float64,
+) ([]Solution, []float64, error) {
 	if l.nodes() == 0 {
 		return nil, nil, errNoGraph
 	}
 	ground := floats.MaxIdx(l.p)
 	joined := reachable(len(l.p), l.links, ground)
 	if apart := stranded(l.p, joined); apart >= 0 {
-		return nil, nil, fmt.Errorf("%w by zero probabilities: no mass can move between nodes %d and %d; give the nodes between them some probability",
+		return nil, nil, fmt.Errorf("%w by zero probabilities: no mass can move between nodes %d and %d; "+
+			"give the nodes between them some probability",
 			ErrDisconnected, ground, apart)
 	}
 	sizes := make([]float64, len(b))
@@ -85,7 +88,8 @@ func (l *Laplacian) solveScaled(ctx context.Context, name string, b [][]float64,
 			return nil, nil, err
 		}
 		if apart := stranded(b[k], joined); apart >= 0 {
-			return nil, nil, fmt.Errorf("%w by zero probabilities: %s %d is %g at node %d, which no mass can reach; give that node some probability",
+			return nil, nil, fmt.Errorf("%w by zero probabilities: %s %d is %g at node %d, which no mass can reach; "+
+				"give that node some probability",
 				ErrDisconnected, name, k, b[k][apart], apart)
 		}
 	}
@@ -165,7 +169,9 @@ func (l *Laplacian) centre(phi []float64, joined []bool) {
 }
 
 // conjugateGradients solves Lφ = b. Since M ≈ L, rᵀM⁻¹r measures the energy of the error.
-func (l *Laplacian) conjugateGradients(ctx context.Context, f *factor, b, resistances []float64, floor float64) (Solution, error) {
+func (l *Laplacian) conjugateGradients(
+	ctx context.Context, f *factor, b, resistances []float64, floor float64,
+) (Solution, error) {
 	s := Solution{Potential: make([]float64, len(b))}
 	residual, direction, work := slices.Clone(b), make([]float64, len(b)), make([]float64, len(b))
 	remaining := f.solve(direction, residual, resistances)
@@ -185,7 +191,8 @@ func (l *Laplacian) conjugateGradients(ctx context.Context, f *factor, b, resist
 	floats.SubTo(residual, b, work)
 	remaining = f.solve(work, residual, resistances)
 	if relative := math.Sqrt(remaining / s.Energy); !(relative <= acceptedError || remaining <= 16*floor) {
-		return s, fmt.Errorf("%w: its relative error is %.1g after %d iterations; narrow the range of the probabilities or of the weights",
+		return s, fmt.Errorf("%w: its relative error is %.1g after %d iterations; "+
+			"narrow the range of the probabilities or of the weights",
 			ErrNotConverged, relative, s.Iterations)
 	}
 	return s, nil

@@ -12,7 +12,9 @@ import (
 
 // Tensor returns the tensor of a family from its probabilities p and their
 // derivatives: jacobian[a][i] is ∂p_i/∂θ_a, so each row sums to zero.
-func (g *Graph) Tensor(ctx context.Context, metric geometry.Metric, p []float64, jacobian [][]float64) (optim.Dense, error) {
+func (g *Graph) Tensor(
+	ctx context.Context, metric geometry.Metric, p []float64, jacobian [][]float64,
+) (optim.Dense, error) {
 	return g.tensor(ctx, metric, p, jacobian, roundingNoise)
 }
 
@@ -31,7 +33,9 @@ func (g *Graph) Metric(ctx context.Context, metric geometry.Metric, family Famil
 	}
 }
 
-func (g *Graph) tensor(ctx context.Context, metric geometry.Metric, p []float64, jacobian [][]float64, noise float64) (optim.Dense, error) {
+func (g *Graph) tensor(
+	ctx context.Context, metric geometry.Metric, p []float64, jacobian [][]float64, noise float64,
+) (optim.Dense, error) {
 	switch metric {
 	case geometry.Wasserstein:
 		return g.wasserstein(ctx, p, jacobian, noise)
@@ -43,7 +47,9 @@ func (g *Graph) tensor(ctx context.Context, metric geometry.Metric, p []float64,
 
 // wasserstein is G_ab = ⟨∂_a p, L(p)⁻¹ ∂_b p⟩. It is summed as φ_aᵀL(p)φ_b, which
 // keeps it positive semi-definite.
-func (g *Graph) wasserstein(ctx context.Context, p []float64, jacobian [][]float64, noise float64) (optim.Dense, error) {
+func (g *Graph) wasserstein(
+	ctx context.Context, p []float64, jacobian [][]float64, noise float64,
+) (optim.Dense, error) {
 	l, err := g.Laplacian(p)
 	if err != nil {
 		return nil, err
@@ -74,7 +80,8 @@ func (g *Graph) fisher(ctx context.Context, p []float64, jacobian [][]float64) (
 			return nil, err
 		}
 		if i := stranded(row, positive); i >= 0 {
-			return nil, fmt.Errorf("the Fisher-Rao tensor is infinite: parameter %d changes node %d, whose probability is 0; give that node some probability", a, i)
+			return nil, fmt.Errorf("the Fisher-Rao tensor is infinite: "+
+				"parameter %d changes node %d, whose probability is 0; give that node some probability", a, i)
 		}
 	}
 	return symmetric(ctx, len(jacobian), func(a, b int) (sum float64) {

@@ -18,7 +18,9 @@ var (
 		0.022935322010529225, 0.063092092629978553, 0.104790010322250184, 0.140653259715525919,
 		0.169004726639267903, 0.190350578064785410, 0.204432940075298892, 0.209482141084727828,
 	}
-	gaussWeights = [8]float64{1: 0.129484966168869693, 3: 0.279705391489276668, 5: 0.381830050505118945, 7: 0.417959183673469388}
+	gaussWeights = [8]float64{
+		1: 0.129484966168869693, 3: 0.279705391489276668, 5: 0.381830050505118945, 7: 0.417959183673469388,
+	}
 )
 
 // PanelNodes is the number of nodes in a [Panel].
@@ -133,7 +135,9 @@ func (n *norms) matters(p *Panel) bool {
 func (n *norms) add(ray int, from, to float64) error {
 	dim := len(n.totals)
 	store := make([]float64, dim*(PanelNodes+2))
-	p := &Panel{Ray: ray, From: from, To: to, Rows: make([][]float64, dim), Squares: store[:dim], errors: store[dim : 2*dim]}
+	p := &Panel{
+		Ray: ray, From: from, To: to, Rows: make([][]float64, dim), Squares: store[:dim], errors: store[dim : 2*dim],
+	}
 	for j := range p.Rows {
 		p.Rows[j] = store[2*dim+j*PanelNodes:][:PanelNodes]
 	}

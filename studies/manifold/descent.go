@@ -93,7 +93,9 @@ func (t trial) methods(ctx context.Context) []method {
 	return []method{
 		{"Wasserstein", natural(geometry.Wasserstein)},
 		{"Diagonal", func([]float64) (optim.Tensor, error) { return optim.Diagonal{40, 1, 1, 1, 1}, nil }},
-		{"Modified Wasserstein", t.metric(func(m dist.Model) (optim.Dense, error) { return geometry.ModifiedTensor(ctx, m, t.data) })},
+		{"Modified Wasserstein", t.metric(func(m dist.Model) (optim.Dense, error) {
+			return geometry.ModifiedTensor(ctx, m, t.data)
+		})},
 		{"Fisher-Rao", natural(geometry.Fisher)},
 		{"Gradient", nil},
 	}
@@ -115,7 +117,8 @@ func (t trial) descend(ctx context.Context, m method) run {
 	r.Result, _ = optim.Minimize(ctx, optim.Problem{Objective: t.objective(ctx)}, theta, optim.Settings{
 		Stepper: optim.Natural{Metric: m.metric}, MaxIterations: maxIterations,
 		Trace: func(at optim.Iteration) bool {
-			r.excess, r.milliseconds = append(r.excess, at.Value-t.least), append(r.milliseconds, at.Elapsed.Seconds()*1e3)
+			r.excess = append(r.excess, at.Value-t.least)
+			r.milliseconds = append(r.milliseconds, at.Elapsed.Seconds()*1e3)
 			return !r.arrived()
 		},
 	})

@@ -102,7 +102,8 @@ func (s study) compare(ctx context.Context, start dist.Model) (names []string, r
 		}
 	}
 	fmt.Printf("From `%v`:\n\n", start)
-	fmt.Println("| Method | Arrived | Iterations | Evaluations | Milliseconds | Left above the least |\n|---|---|---|---|---|---|")
+	fmt.Println("| Method | Arrived | Iterations | Evaluations | Milliseconds | Left above the least |\n" +
+		"|---|---|---|---|---|---|")
 	for _, name := range names {
 		printRow(name, runs[name])
 	}
@@ -122,7 +123,9 @@ func (s study) convergence(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	byStep := report.Panel{Title: "By iteration", XLabel: "iteration + 1", YLabel: "½W2² above its least", LogX: true, LogY: true}
+	byStep := report.Panel{
+		Title: "By iteration", XLabel: "iteration + 1", YLabel: "½W2² above its least", LogX: true, LogY: true,
+	}
 	byTime := report.Panel{Title: "By time", XLabel: "milliseconds", LogX: true, LogY: true}
 	for _, name := range names {
 		first := runs[name][0]

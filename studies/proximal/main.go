@@ -84,14 +84,16 @@ func compare(ctx context.Context, order, targets int) ([]trial, error) {
 }
 
 func printTable(trials []trial) {
-	fmt.Println("| Method | Outer steps | Evaluations (range) | Milliseconds | α | h | Beats Euclidean |\n|---|---|---|---|---|---|---|")
+	fmt.Println("| Method | Outer steps | Evaluations (range) | Milliseconds | α | h | Beats Euclidean |\n" +
+		"|---|---|---|---|---|---|---|")
 	for j, m := range trials[0].methods {
 		var steps, costs, times, alphas, strengths []float64
 		wins := 0
 		for _, t := range trials {
 			r := t.runs[j]
 			steps, costs = append(steps, float64(r.steps())), append(costs, r.cost())
-			times, alphas, strengths = append(times, r.elapsed.Seconds()*1e3), append(alphas, r.alpha), append(strengths, r.h)
+			times = append(times, r.elapsed.Seconds()*1e3)
+			alphas, strengths = append(alphas, r.alpha), append(strengths, r.h)
 			if r.cost() < t.runs[0].cost() {
 				wins++
 			}
@@ -112,7 +114,10 @@ func printTable(trials []trial) {
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func (t trial) draw() ([]byte, error) {
-	byStep := report.Panel{Title: "By outer step", XLabel: "outer steps + 1", YLabel: "KL divergence above its least", LogX: true, LogY: true}
+	byStep := report.Panel{
+		Title: "By outer step", XLabel: "outer steps + 1", YLabel: "KL divergence above its least",
+		LogX: true, LogY: true,
+	}
 	byCost := report.Panel{Title: "By gradient evaluation", XLabel: "evaluations", LogX: true, LogY: true}
 	for j, m := range t.methods {
 		if !m.drawn {

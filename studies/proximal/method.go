@@ -51,7 +51,9 @@ func linearised(metric string, term affine.Term) method {
 
 func (p problem) methods(ctx context.Context) []method {
 	// The basis x_j spans the same functions as the paper's (−1)^{x_j}, so D is the same.
-	fisher := affine.Term{Model: affine.OnGraph(ctx, p.cube, p.family), Basis: affine.Order1(variables), Metric: geometry.Fisher}
+	fisher := affine.Term{
+		Model: affine.OnGraph(ctx, p.cube, p.family), Basis: affine.Order1(variables), Metric: geometry.Fisher,
+	}
 	wasserstein := fisher
 	wasserstein.Metric = geometry.Wasserstein
 	methods := []method{

@@ -50,7 +50,8 @@ func (p problem) tune(ctx context.Context, m method) (best run, err error) {
 		for _, h := range m.strengths {
 			for _, alpha := range m.alphas {
 				r := p.descend(ctx, m, setting{alpha, h}, budget)
-				if r.arrived() && (!found || r.cost() < best.cost() || r.cost() == best.cost() && r.left() < best.left()) {
+				if r.arrived() &&
+					(!found || r.cost() < best.cost() || r.cost() == best.cost() && r.left() < best.left()) {
 					best, found, budget = r, true, r.cost()
 				}
 			}

@@ -19,7 +19,8 @@ func notIntegrable(x float64) error {
 }
 
 func tooLarge(p point) error {
-	return fmt.Errorf("the log-density reaches %.3g at x = %.6g, so the density is not integrable or is lost in rounding; "+
+	return fmt.Errorf("the log-density reaches %.3g at x = %.6g, "+
+		"so the density is not integrable or is lost in rounding; "+
 		"check the parameters, and measure x from near the mass", p.l, p.x)
 }
 

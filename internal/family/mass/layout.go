@@ -61,7 +61,8 @@ func (l *layout) unbounded(a anchor, samples []point, end float64) {
 	}
 	far := samples[last]
 	// So far out, a formula ends by overflow and not because the density does.
-	if reach := math.Copysign(1, end) * (far.x - a.x); last == len(samples)-1 || reach > 1e30*max(a.width[0], a.width[1], 1) {
+	reach := math.Copysign(1, end) * (far.x - a.x)
+	if last == len(samples)-1 || reach > 1e30*max(a.width[0], a.width[1], 1) {
 		l.laws = append(l.laws, newPowerLaw(l.Density, a.x, far, true))
 	} else {
 		far = samples[last+1]

@@ -138,7 +138,8 @@ func (l *layout) smoothTail(x float64, upper bool) (xs, shares []float64, logMas
 		}
 	}
 	floats.Scale(1/sums[1], shares)
-	return xs, shares, logMass + math.Log(sums[1]), math.Abs(sums[0]/sums[1]-1) < 1e-12+min(blur, 1e-13*top*top) && sums[1] > 0.5
+	converged := math.Abs(sums[0]/sums[1]-1) < 1e-12+min(blur, 1e-13*top*top) && sums[1] > 0.5
+	return xs, shares, logMass + math.Log(sums[1]), converged
 }
 
 // beyond tabulates the density on one side of x alone. What can be had of a rough tail is better than nothing.

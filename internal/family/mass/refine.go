@@ -35,7 +35,8 @@ func (r *refiner) fail(err error) {
 func (d *Density) halves(c chart) (left, right piece) {
 	x := c.lo.x + c.width()/2
 	if c.rate != 0 {
-		x = c.anchor + math.Copysign(math.Sqrt(math.Abs(c.lo.x-c.anchor))*math.Sqrt(math.Abs(c.hi.x-c.anchor)), c.lo.x-c.anchor)
+		distance := math.Sqrt(math.Abs(c.lo.x-c.anchor)) * math.Sqrt(math.Abs(c.hi.x-c.anchor))
+		x = c.anchor + math.Copysign(distance, c.lo.x-c.anchor)
 	}
 	middle := d.at(x)
 	return piece{c.anchor, c.lo, middle}, piece{c.anchor, middle, c.hi}

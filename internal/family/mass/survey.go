@@ -108,7 +108,8 @@ func (s *survey) climbHills() {
 			valley = i
 		case top >= 0 && clearlyAbove(s.samples[top], p):
 			from := s.samples[valley].x
-			if len(s.peaks) < maxPeaks && !slices.ContainsFunc(s.peaks, func(a anchor) bool { return a.x > from && a.x < p.x }) {
+			between := func(a anchor) bool { return a.x > from && a.x < p.x }
+			if len(s.peaks) < maxPeaks && !slices.ContainsFunc(s.peaks, between) {
 				s.peaks = append(s.peaks, s.climb(top))
 			}
 			valley, top = i, -1

@@ -10,7 +10,9 @@ import (
 )
 
 // Define panics on an error. A + after a parameter's name makes it positive.
-func Define(name string, support dist.Interval, params string, logDensity func(x float64, p []float64) float64) dist.Family {
+func Define(
+	name string, support dist.Interval, params string, logDensity func(x float64, p []float64) float64,
+) dist.Family {
 	d := dist.Definition{Name: name, Support: support, LogDensity: logDensity}
 	for _, word := range strings.Fields(params) {
 		var p dist.Param
@@ -57,10 +59,11 @@ var (
 		z := (x - p[0]) / p[1]
 		return -z*z/2 + math.Log(math.Erfc(-p[2]*z/math.Sqrt2))
 	})
-	InverseGaussian = Define("inverse_gaussian", dist.Positive(), "mean+ lambda+", func(x float64, p []float64) float64 {
-		d := (x - p[0]) / p[0]
-		return -1.5*math.Log(x) - p[1]*d*d/(2*x)
-	})
+	InverseGaussian = Define("inverse_gaussian", dist.Positive(), "mean+ lambda+",
+		func(x float64, p []float64) float64 {
+			d := (x - p[0]) / p[0]
+			return -1.5*math.Log(x) - p[1]*d*d/(2*x)
+		})
 	Nakagami = Define("nakagami", dist.Positive(), "m+ omega+", func(x float64, p []float64) float64 {
 		return (2*p[0]-1)*special.Log(x) - p[0]*x*x/p[1]
 	})
