@@ -24,10 +24,12 @@ func (j job) fitPseudolikelihood() (*Result, error) {
 	}
 
 	r := j.result(p.uncentred(run.X), Spin, run.Iterations)
-	r.warn("the fit is approximate: it maximises the pseudolikelihood, and has no log-likelihood, G² or standard errors")
+	r.warn("the fit is approximate: " +
+		"it maximises the pseudolikelihood, and has no log-likelihood, G² or standard errors")
 	switch {
 	case separated != nil:
-		r.noEstimate("maximum-pseudolikelihood", separated, "in some rows they can be predicted without error (separation)")
+		r.noEstimate("maximum-pseudolikelihood", separated,
+			"in some rows they can be predicted without error (separation)")
 	case !run.Converged:
 		r.stoppedShort(run.Reason, "raise the L1 penalty")
 	case !decided:

@@ -20,7 +20,8 @@ func TestPseudolikelihoodIsConsistent(t *testing.T) {
 		if r.Status != Converged || !floats.EqualApprox(r.Model.theta, truth.in(coding), 5e-4) {
 			t.Errorf("%s: status %s, θ = %v, want %v", coding, r.Status, r.Model.theta, truth.in(coding))
 		}
-		if !r.Approximate || !strings.Contains(r.Warnings[0], "approximate") || !math.IsNaN(r.LogLik) || !math.IsNaN(r.G2) {
+		if !r.Approximate || !strings.Contains(r.Warnings[0], "approximate") ||
+			!math.IsNaN(r.LogLik) || !math.IsNaN(r.G2) {
 			t.Errorf("not labelled as approximate: %+v", r)
 		}
 	}
@@ -43,7 +44,8 @@ func TestPenaltyHasOneScale(t *testing.T) {
 	for coding, covariance := range map[Coding]float64{Spin: 0.4, Parity: 0.4, Binary: 0.1} {
 		for _, pseudo := range []bool{false, true} {
 			for _, share := range []float64{0.99, 1.01} {
-				r := must(Fit(t.Context(), data, Options{Coding: coding, Pseudolikelihood: pseudo, L1: share * covariance}))
+				options := Options{Coding: coding, Pseudolikelihood: pseudo, L1: share * covariance}
+				r := must(Fit(t.Context(), data, options))
 				if theta := r.Model.theta[2]; (theta == 0) != (share > 1) || math.Signbit(theta) {
 					t.Errorf("%s, pseudolikelihood %v, λ = %g: θ = %g", coding, pseudo, r.L1, theta)
 				}
@@ -57,7 +59,8 @@ func TestWideModelIsRecovered(t *testing.T) {
 	r := must(Fit(t.Context(), drawn(t, truth, 2000), Options{Pseudolikelihood: true, L1: 0.06}))
 	wrong := 0
 	for k := 60; k < len(truth.theta); k++ {
-		if want, got := truth.theta[k], r.Model.theta[k]; math.Abs(want) > 0.4 && !(got*want > 0) || want == 0 && got != 0 {
+		want, got := truth.theta[k], r.Model.theta[k]
+		if math.Abs(want) > 0.4 && !(got*want > 0) || want == 0 && got != 0 {
 			wrong++
 		}
 	}
@@ -76,7 +79,8 @@ func TestSeparation(t *testing.T) {
 		{tableOf(3, 1, 5e4, 6, 7e5, 8, 9, 1e4, 0), nil},
 	} {
 		r := must(Fit(t.Context(), c.data, Options{Pseudolikelihood: true}))
-		if !slices.Equal(r.Responsible, c.want) || r.MLEExists != (c.want == nil) || (r.Status == Boundary) == r.MLEExists {
+		if !slices.Equal(r.Responsible, c.want) || r.MLEExists != (c.want == nil) ||
+			(r.Status == Boundary) == r.MLEExists {
 			t.Errorf("got %+v, want %q to be responsible", r, c.want)
 		}
 	}
@@ -85,9 +89,11 @@ func TestSeparation(t *testing.T) {
 // A direction that raises the likelihood for ever does so to the pseudolikelihood too.
 func TestSeparationWheneverThereIsNoEstimate(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
-		data := drawn(t, randomIsing(6, 1, 0.3, rapid.Uint64().Draw(rt, "seed")), rapid.IntRange(20, 80).Draw(rt, "rows"))
+		truth := randomIsing(6, 1, 0.3, rapid.Uint64().Draw(rt, "seed"))
+		data := drawn(t, truth, rapid.IntRange(20, 80).Draw(rt, "rows"))
 		exact, err := Fit(t.Context(), data, Options{MaxIterations: 1})
-		if err == nil && !exact.MLEExists && must(Fit(t.Context(), data, Options{Pseudolikelihood: true, MaxIterations: 1})).MLEExists {
+		oneStep := Options{Pseudolikelihood: true, MaxIterations: 1}
+		if err == nil && !exact.MLEExists && must(Fit(t.Context(), data, oneStep)).MLEExists {
 			rt.Error("separation was missed")
 		}
 	})

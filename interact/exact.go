@@ -90,7 +90,9 @@ func (j job) descend(l *likelihood, start []float64, tolerance float64) (optim.R
 	if err != nil {
 		return optim.Result{}, err
 	}
-	settings := optim.Settings{Stepper: stepper, MaxIterations: cmp.Or(j.MaxIterations, j.defaultIterations()), Tolerance: tolerance}
+	settings := optim.Settings{
+		Stepper: stepper, MaxIterations: cmp.Or(j.MaxIterations, j.defaultIterations()), Tolerance: tolerance,
+	}
 	if j.Method != Fisher {
 		settings.Tolerance = math.SmallestNonzeroFloat64
 	}
@@ -102,7 +104,8 @@ func (j job) descend(l *likelihood, start []float64, tolerance float64) (optim.R
 		return run, err
 	}
 	// Another metric that failed, as the Laplacian's does where p underflows, still leaves its best point.
-	left, err := optim.Minimize(j.ctx, problem, run.X, optim.Settings{Stepper: optim.Natural{Metric: l.fisher}, Tolerance: math.Inf(1)})
+	measure := optim.Settings{Stepper: optim.Natural{Metric: l.fisher}, Tolerance: math.Inf(1)}
+	left, err := optim.Minimize(j.ctx, problem, run.X, measure)
 	run.Gain = left.Gain
 	return run, err
 }

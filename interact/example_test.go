@@ -12,7 +12,10 @@ import (
 // survey is a 2×2 table with these counts of neither, smoking alone, coughing alone and both.
 func survey(counts ...float64) *interact.Data {
 	levels := [2]string{"no", "yes"}
-	data, err := interact.NewData(interact.Variable{Name: "smokes", Levels: levels}, interact.Variable{Name: "coughs", Levels: levels})
+	data, err := interact.NewData(
+		interact.Variable{Name: "smokes", Levels: levels},
+		interact.Variable{Name: "coughs", Levels: levels},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -54,7 +57,10 @@ func ExampleFit_noEstimate() {
 }
 
 func ExampleModel_Sample() {
-	saved := `{"format": 1, "variables": ["a", "b"], "coding": "spin", "terms": [{"variables": ["a", "b"], "theta": 1}]}`
+	saved := `{
+		"format": 1, "variables": ["a", "b"], "coding": "spin",
+		"terms": [{"variables": ["a", "b"], "theta": 1}]
+	}`
 	var model interact.Model
 	if err := json.Unmarshal([]byte(saved), &model); err != nil {
 		log.Fatal(err)

@@ -42,13 +42,17 @@ func TestReference(t *testing.T) {
 			t.Parallel()
 			got := must(Fit(t.Context(), publishedData(t, want.File), Options{Order: want.Order, Coding: Parity}))
 			terms := got.Model.Terms()
-			if got.MLEExists != want.Exists || (got.Status == Converged) != want.Exists || (len(got.Warnings) == 0) != want.Exists {
-				t.Fatalf("the estimate exists: %v, with status %s and warnings %q", got.MLEExists, got.Status, got.Warnings)
+			if got.MLEExists != want.Exists || (got.Status == Converged) != want.Exists ||
+				(len(got.Warnings) == 0) != want.Exists {
+				t.Fatalf("the estimate exists: %v, with status %s and warnings %q",
+					got.MLEExists, got.Status, got.Warnings)
 			}
 			if !want.Exists {
-				if got.Status != Boundary || len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], strings.Join(got.Responsible, ", ")) ||
+				if got.Status != Boundary || len(got.Warnings) != 1 ||
+					!strings.Contains(got.Warnings[0], strings.Join(got.Responsible, ", ")) ||
 					len(got.Responsible) < 2 || !math.IsNaN(terms[0].StdErr) {
-					t.Errorf("status %s, warnings %q, responsible %q, first term %v", got.Status, got.Warnings, got.Responsible, terms[0])
+					t.Errorf("status %s, warnings %q, responsible %q, first term %v",
+						got.Status, got.Warnings, got.Responsible, terms[0])
 				}
 				if want.Limit.G2 > 0 {
 					near(t, "the limit of G²", got.G2, want.Limit.G2, 1e-4)
@@ -73,7 +77,8 @@ func TestReference(t *testing.T) {
 
 func TestMethodsReachOneOptimum(t *testing.T) {
 	cases := map[string][]Options{
-		"lsat": {{}, {Order: 3}, {L1: 0.005}}, "reinis": {{}}, "rochdale": {{}}, "titanic": {{}, {Order: 3, L1: 0.002, Coding: Binary}},
+		"lsat": {{}, {Order: 3}, {L1: 0.005}}, "reinis": {{}}, "rochdale": {{}},
+		"titanic": {{}, {Order: 3, L1: 0.002, Coding: Binary}},
 	}
 	for name, list := range cases {
 		data := publishedData(t, name+".csv")
@@ -81,8 +86,10 @@ func TestMethodsReachOneOptimum(t *testing.T) {
 			want := must(Fit(t.Context(), data, options))
 			for _, options.Method = range allMethods {
 				got := must(Fit(t.Context(), data, options))
-				if got.Status != Converged || got.Method != options.Method || got.DF != want.DF || !floats.EqualApprox(got.Model.theta, want.Model.theta, 5e-5) {
-					t.Errorf("%s, %+v: status %s, θ = %v, want %v", name, options, got.Status, got.Model.theta, want.Model.theta)
+				if got.Status != Converged || got.Method != options.Method || got.DF != want.DF ||
+					!floats.EqualApprox(got.Model.theta, want.Model.theta, 5e-5) {
+					t.Errorf("%s, %+v: status %s, θ = %v, want %v",
+						name, options, got.Status, got.Model.theta, want.Model.theta)
 				}
 			}
 		}
@@ -125,7 +132,8 @@ func TestOptimumByBruteForce(t *testing.T) {
 			loglik += count * math.Log(p[state])
 			g2 += 2 * count * math.Log(count/(n*p[state]))
 		}
-		got, want := []float64{r.LogLik, r.G2, r.DF, r.AIC, r.BIC}, []float64{loglik, g2, float64(len(p)-1) - free, 2*free - 2*loglik, free*math.Log(n) - 2*loglik}
+		got := []float64{r.LogLik, r.G2, r.DF, r.AIC, r.BIC}
+		want := []float64{loglik, g2, float64(len(p)-1) - free, 2*free - 2*loglik, free*math.Log(n) - 2*loglik}
 		if r.Status != Converged || !floats.EqualApprox(got, want, 1e-9) {
 			rt.Errorf("status %s, statistics %v, want %v", r.Status, got, want)
 		}
@@ -144,7 +152,9 @@ func TestOptimumByBruteForce(t *testing.T) {
 
 // A 2×2 table has the log odds ratio as its binary coupling, with Woolf's standard error.
 func TestOddsRatioAtAnyScale(t *testing.T) {
-	for _, c := range [][]float64{{10, 20, 30, 5}, {1e-9, 2e-9, 3e-9, 5e-10}, {1e300, 2e300, 3e300, 5e299}, {1e9, 1, 2, 1e9}, {1e11, 3, 2, 1}} {
+	for _, c := range [][]float64{
+		{10, 20, 30, 5}, {1e-9, 2e-9, 3e-9, 5e-10}, {1e300, 2e300, 3e300, 5e299}, {1e9, 1, 2, 1e9}, {1e11, 3, 2, 1},
+	} {
 		r := must(Fit(t.Context(), tableOf(2, c...), Options{Coding: Binary}))
 		term, what := r.Model.Terms()[2], fmt.Sprint(c, r.Warnings)
 		near(t, what, term.Theta, math.Log(c[0]/c[1]*c[3]/c[2]), 1e-4)
@@ -181,7 +191,8 @@ func TestBetheIsExactOnATree(t *testing.T) {
 	m := randomIsing(4, 0, 0.5, 2)
 	copy(m.theta[4:], []float64{0.9, -0.4, 0, 0, 1.2, 0})
 	data := tableOf(4, probabilities(m)...)
-	got := job{data: data, margins: data.margins(), structure: m.structure}.bethe(observedMeans(t.Context(), data, m.structure.masks()))
+	means := observedMeans(t.Context(), data, m.structure.masks())
+	got := job{data: data, margins: data.margins(), structure: m.structure}.bethe(means)
 	if !floats.EqualApprox(got, m.theta, 1e-10) {
 		t.Errorf("got %v, want %v", got, m.theta)
 	}
@@ -210,7 +221,8 @@ func TestNoEstimate(t *testing.T) {
 	data := tableOf(3, 0, 5, 6, 7, 8, 9, 10, 0)
 	for _, method := range allMethods {
 		r := must(Fit(t.Context(), data, Options{Method: method}))
-		if r.MLEExists || r.Status != Boundary || len(r.Responsible) != 3 || !strings.Contains(r.Warnings[0], "lower the order, or add an L1 penalty") {
+		if r.MLEExists || r.Status != Boundary || len(r.Responsible) != 3 ||
+			!strings.Contains(r.Warnings[0], "lower the order, or add an L1 penalty") {
 			t.Errorf("%s: %+v", method, r)
 		}
 		near(t, "G²", r.G2, 0, 1e-7)
@@ -224,8 +236,10 @@ func TestNoEstimate(t *testing.T) {
 
 func TestIterationLimit(t *testing.T) {
 	for _, method := range allMethods {
-		r := must(Fit(t.Context(), drawn(t, randomIsing(6, 1, 0.4, 1), 2000), Options{Method: method, MaxIterations: 1}))
-		if r.Status != NotConverged || r.Iterations != 1 || len(r.Warnings) != 1 || !math.IsNaN(r.Model.Terms()[0].StdErr) {
+		options := Options{Method: method, MaxIterations: 1}
+		r := must(Fit(t.Context(), drawn(t, randomIsing(6, 1, 0.4, 1), 2000), options))
+		if r.Status != NotConverged || r.Iterations != 1 || len(r.Warnings) != 1 ||
+			!math.IsNaN(r.Model.Terms()[0].StdErr) {
 			t.Errorf("%s: %+v", method, r)
 		}
 	}

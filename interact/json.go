@@ -49,7 +49,8 @@ func (m Model) stored() (storedModel, error) {
 	if m.structure == nil {
 		return storedModel{}, errNoModel
 	}
-	s := storedModel{storedHead: storedHead{Format: format, Levels: map[string][]string{}, Order: m.Order(), Coding: m.coding}}
+	head := storedHead{Format: format, Levels: map[string][]string{}, Order: m.Order(), Coding: m.coding}
+	s := storedModel{storedHead: head}
 	for _, v := range m.structure.variables {
 		s.Variables, s.Levels[v.Name] = append(s.Variables, v.Name), v.Levels[:]
 	}
@@ -106,9 +107,11 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	var wrongType *json.UnmarshalTypeError
 	switch {
 	case stored.Format > format:
-		return fmt.Errorf("the model has format %d, and this release reads up to format %d; upgrade Monge", stored.Format, format)
+		return fmt.Errorf("the model has format %d, and this release reads up to format %d; upgrade Monge",
+			stored.Format, format)
 	case errors.As(err, &wrongType):
-		return fmt.Errorf("not a saved interaction model: %s cannot be a JSON %.40s", cmp.Or(wrongType.Field, "the model"), wrongType.Value)
+		return fmt.Errorf("not a saved interaction model: %s cannot be a JSON %.40s",
+			cmp.Or(wrongType.Field, "the model"), wrongType.Value)
 	case err != nil:
 		return err
 	case stored.Format < 1 || stored.Variables == nil || stored.Coding == "" || stored.Terms == nil:
@@ -132,7 +135,8 @@ func (s storedModel) restore() (Model, error) {
 	named := make([][]string, len(s.Terms))
 	for t, term := range s.Terms {
 		if named[t] = term.Variables; len(term.Variables) > maxExactVariables {
-			return Model{}, fmt.Errorf("term %d has %d variables, and the limit is %d", t+1, len(term.Variables), maxExactVariables)
+			return Model{}, fmt.Errorf("term %d has %d variables, and the limit is %d",
+				t+1, len(term.Variables), maxExactVariables)
 		}
 	}
 	terms, err := lookUpTerms(variables, named)
@@ -144,7 +148,8 @@ func (s storedModel) restore() (Model, error) {
 		return Model{}, err
 	}
 	if len(variables) > maxExactVariables && structure.order() > 2 {
-		return Model{}, fmt.Errorf("a model of over %d variables must be pairwise, not of order %d", maxExactVariables, structure.order())
+		return Model{}, fmt.Errorf("a model of over %d variables must be pairwise, not of order %d",
+			maxExactVariables, structure.order())
 	}
 	size := len(structure.terms)
 	m := Model{structure, s.Coding, make([]float64, size), slices.Repeat([]float64{math.NaN()}, size)}

@@ -31,7 +31,9 @@ type likelihood struct {
 	tensor  optim.Dense
 }
 
-func newLikelihood(ctx context.Context, data *Data, s *structure, coding Coding, progress func(string, float64)) *likelihood {
+func newLikelihood(
+	ctx context.Context, data *Data, s *structure, coding Coding, progress func(string, float64),
+) *likelihood {
 	terms := s.masks()
 	wanted, products := productsOf(terms)
 	return &likelihood{
@@ -86,7 +88,8 @@ func (l *likelihood) visit(theta []float64) (err error) {
 	l.passes++
 	stage := fmt.Sprintf("pass %d over the states", l.passes)
 	l.at = nil
-	l.logZ, err = l.family.Moments(l.ctx, l.moments, l.toParity.coefficients(theta), func(done float64) { l.progress(stage, done) })
+	report := func(done float64) { l.progress(stage, done) }
+	l.logZ, err = l.family.Moments(l.ctx, l.moments, l.toParity.coefficients(theta), report)
 	if err == nil {
 		l.at = slices.Clone(theta)
 	}

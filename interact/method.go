@@ -42,7 +42,8 @@ func (l *likelihood) euclidean() optim.Metric {
 		if last != nil {
 			floats.Sub(last, theta)
 			floats.Sub(lastGrad, grad)
-			if curvature := floats.Dot(lastGrad, lastGrad) / floats.Dot(last, lastGrad); curvature > 0 && !math.IsInf(curvature, 1) {
+			curvature := floats.Dot(lastGrad, lastGrad) / floats.Dot(last, lastGrad)
+			if curvature > 0 && !math.IsInf(curvature, 1) {
 				scale = curvature
 			}
 		}

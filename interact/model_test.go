@@ -18,7 +18,8 @@ import (
 func TestSavedFormatStaysReadable(t *testing.T) {
 	var m Model
 	must(0, json.Unmarshal(must(os.ReadFile("testdata/fit-format1.json")), &m))
-	if got := m.Variables(); !slices.Equal(got, []Variable{{"smokes", [2]string{"no", "yes"}}, {"coughs", [2]string{"no", "yes"}}}) {
+	got := m.Variables()
+	if !slices.Equal(got, []Variable{{"smokes", [2]string{"no", "yes"}}, {"coughs", [2]string{"no", "yes"}}}) {
 		t.Errorf("the variables are %v", got)
 	}
 	for state, p := range probabilities(m) {
@@ -62,7 +63,8 @@ func TestBadModels(t *testing.T) {
 		}
 	}
 	var empty Model
-	if _, err := json.Marshal(empty); err == nil || empty.Sample(t.Context(), 1, 1, nil) == nil || len(empty.Terms())+len(empty.Variables())+empty.Order() > 0 {
+	if _, err := json.Marshal(empty); err == nil || empty.Sample(t.Context(), 1, 1, nil) == nil ||
+		len(empty.Terms())+len(empty.Variables())+empty.Order() > 0 {
 		t.Error("an empty model passed for a real one")
 	}
 }
@@ -77,7 +79,9 @@ func FuzzModel(f *testing.F) {
 		if json.Unmarshal(text, &m) != nil || len(m.Variables()) > 16 {
 			return
 		}
-		if err := errors.Join(json.Unmarshal(must(json.Marshal(m)), &m), m.Sample(t.Context(), 2, 1, func([]bool) error { return nil })); err != nil {
+		discard := func([]bool) error { return nil }
+		err := errors.Join(json.Unmarshal(must(json.Marshal(m)), &m), m.Sample(t.Context(), 2, 1, discard))
+		if err != nil {
 			t.Error(err)
 		}
 	})
@@ -105,7 +109,9 @@ func TestDrawsFollowTheModel(t *testing.T) {
 	const draws = 8000
 	pairwise := randomIsing(4, 1, 0.4, 5)
 	cubic := must(Fit(t.Context(), drawn(t, pairwise, 300), Options{Order: 3, Coding: Binary})).Model
-	for variables, small := range map[int]Model{4: cubic, 23: cubic, 31: {structure: pairwise.structure, coding: Binary, theta: pairwise.in(Binary)}} {
+	for variables, small := range map[int]Model{
+		4: cubic, 23: cubic, 31: {structure: pairwise.structure, coding: Binary, theta: pairwise.in(Binary)},
+	} {
 		chosen, counts := []int{0, 2, variables - 2, variables - 1}, make([]float64, 16)
 		if variables == 4 {
 			chosen = []int{0, 1, 2, 3}
@@ -154,7 +160,8 @@ func TestSampleStopsAndRepeats(t *testing.T) {
 			t.Errorf("got %v, want emit's error", err)
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		if err := m.Sample(ctx, math.MaxInt, 1, func([]bool) error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
+		err := m.Sample(ctx, math.MaxInt, 1, func([]bool) error { cancel(); return nil })
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v, want a cancellation", err)
 		}
 	}

@@ -81,7 +81,8 @@ func (o Options) Check() error {
 	case o.MaxIterations < 0:
 		return fmt.Errorf("the iteration limit must be positive, not %d", o.MaxIterations)
 	case o.Pseudolikelihood && o.order() > 2:
-		return fmt.Errorf("pseudolikelihood fits pairwise models, not order %d; lower the order, or fit exactly", o.order())
+		return fmt.Errorf("pseudolikelihood fits pairwise models, not order %d; lower the order, or fit exactly",
+			o.order())
 	case o.Pseudolikelihood && cmp.Or(o.Method, Fisher) != Fisher:
 		return fmt.Errorf("pseudolikelihood is fitted by the method %s, not %s; leave the method out", Fisher, o.Method)
 	}
@@ -95,17 +96,20 @@ func (o Options) CheckSize(variables int) error {
 	terms := o.countTerms(variables)
 	switch {
 	case o.Pseudolikelihood && variables > maxPseudoVariables:
-		return fmt.Errorf("pseudolikelihood takes up to %d variables, not %d; choose fewer", maxPseudoVariables, variables)
+		return fmt.Errorf("pseudolikelihood takes up to %d variables, not %d; choose fewer",
+			maxPseudoVariables, variables)
 	case o.Pseudolikelihood:
 		return nil
 	case variables > maxExactVariables:
 		return fmt.Errorf("%w: it has %d variables, and the limit is %d; choose fewer, or %s",
 			ErrTooLarge, variables, maxExactVariables, remedy)
 	case terms > maxExactTerms:
-		return fmt.Errorf("%w: order %d in %d variables has %d terms, and the limit is %d; lower the order, choose terms, or %s",
+		return fmt.Errorf("%w: order %d in %d variables has %d terms, and the limit is %d; "+
+			"lower the order, choose terms, or %s",
 			ErrTooLarge, min(o.order(), variables), variables, terms, maxExactTerms, remedy)
 	case o.Method == Wasserstein && (variables > maxWassersteinVariables || terms > maxWassersteinTerms):
-		return fmt.Errorf("the method %s takes up to %d variables and %d terms, not %d and %d; use %s, which reaches the same optimum",
+		return fmt.Errorf("the method %s takes up to %d variables and %d terms, not %d and %d; "+
+			"use %s, which reaches the same optimum",
 			Wasserstein, maxWassersteinVariables, maxWassersteinTerms, variables, terms, Fisher)
 	}
 	return nil

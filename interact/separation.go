@@ -71,7 +71,8 @@ func (j job) moved(direction []float64) (variables []int) {
 
 // uncounted has each pattern once.
 func (d *Data) uncounted() *Data {
-	return &Data{variables: d.variables, packed: d.packed, counts: slices.Repeat([]float64{1}, len(d.counts)), total: float64(len(d.counts))}
+	ones := slices.Repeat([]float64{1}, len(d.counts))
+	return &Data{variables: d.variables, packed: d.packed, counts: ones, total: float64(len(d.counts))}
 }
 
 // incompletePairs lists the variables of the pairs that have a zero margin, the commonest cause of separation.

@@ -28,8 +28,10 @@ type Verdict struct {
 }
 
 const (
-	marginReason  = "one combination of their values is never observed, so the likelihood keeps rising as its probability falls to zero"
-	barrierReason = "the model can give some unobserved combinations of their values ever less probability at no cost to the observed ones, so the likelihood has no maximum"
+	marginReason = "one combination of their values is never observed, " +
+		"so the likelihood keeps rising as its probability falls to zero"
+	barrierReason = "the model can give some unobserved combinations of their values ever less probability " +
+		"at no cost to the observed ones, so the likelihood has no maximum"
 )
 
 // Decide reports whether the estimate exists for the model with the given

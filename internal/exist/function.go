@@ -45,7 +45,8 @@ func (f function) byWeight() []int {
 			weight[i] += f.coefficients[j] * f.coefficients[j]
 		}
 	}
-	return slices.SortedStableFunc(members(union(f.terms)), func(i, j int) int { return cmp.Compare(weight[j], weight[i]) })
+	heavierFirst := func(i, j int) int { return cmp.Compare(weight[j], weight[i]) }
+	return slices.SortedStableFunc(members(union(f.terms)), heavierFirst)
 }
 
 // negative returns a state where f is negative, if there is one. It tries every state

@@ -13,7 +13,8 @@ import (
 // roundoff is the size below which a value of order 1 counts as zero.
 const roundoff = 1e-9
 
-var errUnproved = errors.New("rounding errors prevent a proof of whether the estimate exists; use a lower order or a penalty")
+var errUnproved = errors.New("rounding errors prevent a proof of whether the estimate exists; " +
+	"use a lower order or a penalty")
 
 // programme looks for a barrier. With a(x) the statistics of x, it minimises
 // ‖r‖ for r = e₀ + Σ w_x·a(x), with w_x free on the observed patterns and
@@ -36,7 +37,9 @@ type programme struct {
 
 // newProgramme starts from patterns that span the statistics of all those observed.
 func newProgramme(ctx context.Context, t table) (*programme, error) {
-	p := &programme{table: t, span: newSpan(len(t.terms)), descender: newDescender(t.terms), random: rand.New(rand.NewPCG(1, 2))}
+	p := &programme{
+		table: t, span: newSpan(len(t.terms)), descender: newDescender(t.terms), random: rand.New(rand.NewPCG(1, 2)),
+	}
 	// A random function in the null space tells in one product whether a pattern is new.
 	probe := make([]float64, len(t.terms))
 	for j := range probe {

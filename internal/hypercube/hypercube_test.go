@@ -93,8 +93,11 @@ func TestMomentsMatchBruteForceAtAnyStrength(t *testing.T) {
 						want[i] += p * Parity(term, uint32(x))
 					}
 				}
-				if tolerance := 1e-12 * (1 + spread); err != nil || !testkit.Within(logZ, wantLogZ, tolerance) || !floats.EqualApprox(got, want, tolerance) {
-					t.Errorf("%d variables, order %d, spread %g: got %v, %v, %v; want %v, %v", variables, order, spread, logZ, got, err, wantLogZ, want)
+				tolerance := 1e-12 * (1 + spread)
+				if err != nil || !testkit.Within(logZ, wantLogZ, tolerance) ||
+					!floats.EqualApprox(got, want, tolerance) {
+					t.Errorf("%d variables, order %d, spread %g: got %v, %v, %v; want %v, %v",
+						variables, order, spread, logZ, got, err, wantLogZ, want)
 				}
 			}
 		}
@@ -138,7 +141,8 @@ func TestCancellation(t *testing.T) {
 	if err := Walk(ctx, 30, terms, theta, func(uint32, []float64) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("Walk returned %v", err)
 	}
-	if _, err := NewFamily(30, terms, []uint32{0}).Moments(ctx, []float64{0}, theta, nil); !errors.Is(err, context.Canceled) {
+	_, err := NewFamily(30, terms, []uint32{0}).Moments(ctx, []float64{0}, theta, nil)
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("Moments returned %v", err)
 	}
 }
@@ -153,7 +157,9 @@ func BenchmarkPairwiseMoments(b *testing.B) {
 			}
 		}
 	}
-	family, theta, moments := NewFamily(variables, terms, wanted), normals(rand.New(rand.NewPCG(5, 0)), len(terms), 0.2), make([]float64, len(wanted))
+	family := NewFamily(variables, terms, wanted)
+	theta := normals(rand.New(rand.NewPCG(5, 0)), len(terms), 0.2)
+	moments := make([]float64, len(wanted))
 	for b.Loop() {
 		if _, err := family.Moments(b.Context(), moments, theta, nil); err != nil {
 			b.Fatal(err)

@@ -20,7 +20,9 @@ type Family struct {
 // NewFamily prepares the moments of the wanted terms, of which the first must be the constant, 0.
 func NewFamily(variables int, terms, wanted []uint32) *Family {
 	_, exterior := split(terms, terms)
-	f := &Family{terms: terms, exterior: newRestrictions(variables, exterior), wanted: newRestrictions(variables, wanted)}
+	f := &Family{
+		terms: terms, exterior: newRestrictions(variables, exterior), wanted: newRestrictions(variables, wanted),
+	}
 	free := taskSize(variables)
 	for range 1 << (variables - free) {
 		f.parts = append(f.parts, make([]float64, len(f.wanted[free].terms)))

@@ -19,7 +19,10 @@ func BlockSize(variables int) int { return 1 << min(variables, blockVariables) }
 //
 // Calls come from all cores at once, so visit should store what it finds by first/[BlockSize].
 // It may overwrite values, but not keep them. The only error is that of ctx.
-func Walk(ctx context.Context, variables int, terms []uint32, coefficients []float64, visit func(first uint32, values []float64)) error {
+func Walk(
+	ctx context.Context, variables int, terms []uint32, coefficients []float64,
+	visit func(first uint32, values []float64),
+) error {
 	rs := newRestrictions(variables, terms)
 	free := taskSize(variables)
 	parallel.EachWith(1<<(variables-free), func() *walker { return newWalker(rs) }, func(w *walker, task int) {
