@@ -21,7 +21,8 @@ func (s Shape) size() int { return s.Channels * s.Height * s.Width }
 func (s Shape) check() error {
 	const maxSize = 1 << 28
 	if min(s.Channels, s.Height, s.Width) < 1 || float64(s.Channels)*float64(s.Height)*float64(s.Width) > maxSize {
-		return fmt.Errorf("an image of %d×%d pixels and %d channels is not supported: give positive sizes with a product of at most %d",
+		return fmt.Errorf("an image of %d×%d pixels and %d channels is not supported: "+
+			"give positive sizes with a product of at most %d",
 			s.Width, s.Height, s.Channels, maxSize)
 	}
 	return nil
@@ -111,7 +112,8 @@ func (d *Dataset) Split(share float64, seed uint64) (train, validation *Dataset,
 // fingerprint identifies the images, their order, their labels and the names of the classes.
 func (d *Dataset) fingerprint() string {
 	hash := sha256.New()
-	hash.Write(fmt.Appendln(nil, d.Shape.Channels, d.Shape.Height, d.Shape.Width, d.Labels, fmt.Sprintf("%q", d.Classes)))
+	classes := fmt.Sprintf("%q", d.Classes)
+	hash.Write(fmt.Appendln(nil, d.Shape.Channels, d.Shape.Height, d.Shape.Width, d.Labels, classes))
 	for _, image := range d.Images {
 		hash.Write(image)
 	}

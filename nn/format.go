@@ -46,7 +46,8 @@ func (c *Checkpoint) Bytes() ([]byte, error) {
 			}
 		}
 	}
-	file, err := safetensors.Serialize(views, map[string]string{versionKey: version, runKey: string(run), checksumKey: blankChecksum})
+	metadata := map[string]string{versionKey: version, runKey: string(run), checksumKey: blankChecksum}
+	file, err := safetensors.Serialize(views, metadata)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,8 @@ func ReadCheckpoint(file []byte) (*Checkpoint, error) {
 	case "":
 		return nil, errors.New("the file holds tensors but is not a Monge checkpoint, or is damaged: " + remedy)
 	default:
-		return nil, fmt.Errorf("the checkpoint has format %.20q, and this version reads only %s: upgrade Monge", found, version)
+		return nil, fmt.Errorf("the checkpoint has format %.20q, and this version reads only %s: upgrade Monge",
+			found, version)
 	}
 	c, err := decode(file, header.Metadata()[runKey])
 	if err != nil {

@@ -31,7 +31,9 @@ func newNetwork(d description, batch int) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.New(engine.Config{Input: engine.Shape(d.Shape), Layers: layers, Classes: len(d.Classes), MaxBatch: batch})
+	e, err := engine.New(engine.Config{
+		Input: engine.Shape(d.Shape), Layers: layers, Classes: len(d.Classes), MaxBatch: batch,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,8 @@ func (t *Trainer) inLogits(gradient, outputs []float64) []float32 {
 // descend takes one step of SGD, given the objective's gradient in the outputs.
 func (t *Trainer) descend(gradient, outputs []float64) error {
 	o := &t.saved.run.Options
-	norm, err := t.network.engine.Step(t.inLogits(gradient, outputs), engine.SGD{Rate: o.LearningRate, Momentum: o.Momentum, Clip: o.Clip})
+	rule := engine.SGD{Rate: o.LearningRate, Momentum: o.Momentum, Clip: o.Clip}
+	norm, err := t.network.engine.Step(t.inLogits(gradient, outputs), rule)
 	if err == nil && !finite(norm) {
 		return divergence("the gradient overflowed")
 	}

@@ -43,11 +43,13 @@ func (p Proximal) Term(outputs, anchor []float64, width int) (d float64, gradien
 		return 0, nil, err
 	}
 	if width < 1 || len(outputs) == 0 || len(outputs)%width != 0 || len(anchor) != len(outputs) {
-		return 0, nil, fmt.Errorf("there are %d outputs and %d anchor values in rows of %d: give both the same whole number of rows, at least one",
+		return 0, nil, fmt.Errorf("there are %d outputs and %d anchor values in rows of %d: "+
+			"give both the same whole number of rows, at least one",
 			len(outputs), len(anchor), width)
 	}
 	if !allFinite(outputs) || !allFinite(anchor) {
-		return 0, nil, errors.New("an output or an anchor value is NaN or infinite: give finite values, such as those of a log-softmax")
+		return 0, nil, errors.New("an output or an anchor value is NaN or infinite: " +
+			"give finite values, such as those of a log-softmax")
 	}
 	gradient = make([]float64, len(outputs))
 	if d = p.at(anchor, width).distance(gradient, outputs); !finite(d) || !allFinite(gradient) {

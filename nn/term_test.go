@@ -33,7 +33,8 @@ func TestTermGradients(t *testing.T) {
 		random, other, constant := normals(count, 1), normals(count, 2), slices.Repeat(normals(width, 3), size[0])
 		for name, pair := range map[string][2][]float64{
 			"random": {random, other}, "at the anchor": {random, random},
-			"constant outputs": {constant, other}, "constant anchor": {random, constant}, "both constant": {constant, constant},
+			"constant outputs": {constant, other}, "constant anchor": {random, constant},
+			"both constant": {constant, constant},
 		} {
 			for _, p := range []Proximal{None, Order1, Order2} {
 				_, got := term(p, pair[0], pair[1], width)
@@ -42,7 +43,8 @@ func TestTermGradients(t *testing.T) {
 					return d
 				}, pair[0], &fd.Settings{Formula: fd.Central})
 				if !floats.EqualApprox(got, want, 1e-7) {
-					t.Errorf("%s, %s, %v: the gradient is off by %g", p, name, size, floats.Distance(got, want, math.Inf(1)))
+					t.Errorf("%s, %s, %v: the gradient is off by %g",
+						p, name, size, floats.Distance(got, want, math.Inf(1)))
 				}
 			}
 		}
@@ -63,9 +65,11 @@ func TestTermsOfAScaledAndShiftedAnchor(t *testing.T) {
 					outputs = append(outputs, unit*(1e7+scale*v+shift[i%width]))
 				}
 				means := floats.Dot(shift, shift)
-				for p, want := range map[Proximal]float64{Order1: means, Order2: means + (scale-1)*(scale-1)*floats.Dot(values, values)/float64(rows)} {
+				spreads := (scale - 1) * (scale - 1) * floats.Dot(values, values) / float64(rows)
+				for p, want := range map[Proximal]float64{Order1: means, Order2: means + spreads} {
 					if d, _ := term(p, outputs, anchor, width); !testkit.Within(d/(unit*unit), want, 1e-6*want) {
-						t.Errorf("%s, %v, unit %g, scale %g: got %g, want %g", p, size, unit, scale, d/(unit*unit), want)
+						t.Errorf("%s, %v, unit %g, scale %g: got %g, want %g",
+							p, size, unit, scale, d/(unit*unit), want)
 					}
 				}
 			}

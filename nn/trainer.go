@@ -69,10 +69,12 @@ func (c *Checkpoint) Resume(train, validation *Dataset, options Options) (*Train
 		return nil, err
 	}
 	if train.Shape != c.run.Shape || len(train.Classes) != len(c.run.Classes) || train.fingerprint() != c.run.Train {
-		return nil, errors.New("the checkpoint was trained on other images or labels: give the same data, or start a new run")
+		return nil, errors.New("the checkpoint was trained on other images or labels: " +
+			"give the same data, or start a new run")
 	}
 	if validation.fingerprint() != c.run.Validation {
-		return nil, errors.New("the checkpoint was validated on other images or labels: give the same data, or start a new run")
+		return nil, errors.New("the checkpoint was validated on other images or labels: " +
+			"give the same data, or start a new run")
 	}
 	t, err := newTrainer(c, train, validation)
 	if err == nil {
@@ -95,10 +97,12 @@ func checkRun(train, validation *Dataset, options Options) error {
 		return fmt.Errorf("validation data: %w", err)
 	}
 	if train.Shape != validation.Shape {
-		return fmt.Errorf("the training images have shape %+v and the validation images %+v: resize them to one", train.Shape, validation.Shape)
+		return fmt.Errorf("the training images have shape %+v and the validation images %+v: resize them to one",
+			train.Shape, validation.Shape)
 	}
 	if !slices.Equal(train.Classes, validation.Classes) {
-		return errors.New("the training and validation data have different classes: give both the same names in the same order")
+		return errors.New("the training and validation data have different classes: " +
+			"give both the same names in the same order")
 	}
 	return nil
 }

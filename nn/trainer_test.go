@@ -80,7 +80,8 @@ func TestLossesMatchPyTorch(t *testing.T) {
 			Losses  []float64
 		}
 	}
-	if err := json.Unmarshal(must(os.ReadFile("testdata/reference.json")), &reference); err != nil || len(reference.Runs) != 5 {
+	err := json.Unmarshal(must(os.ReadFile("testdata/reference.json")), &reference)
+	if err != nil || len(reference.Runs) != 5 {
 		t.Fatal(len(reference.Runs), err)
 	}
 	data := &reference.Dataset
@@ -109,7 +110,8 @@ func TestEveryTermLearns(t *testing.T) {
 	for _, proximal := range []Proximal{None, Order1, Order2} {
 		trainer, fresh := trained(small(proximal), 8), stripes(45, 3)
 		history := trainer.Checkpoint().History()
-		if last := history[7]; last.Epoch != 8 || !(last.ValidationError <= 0.1 && last.TrainLoss <= history[0].TrainLoss/2) {
+		last := history[7]
+		if last.Epoch != 8 || !(last.ValidationError <= 0.1 && last.TrainLoss <= history[0].TrainLoss/2) {
 			t.Errorf("%s: %+v", proximal, history)
 		}
 		wrong := 0
@@ -131,7 +133,8 @@ func TestAStiffSpringStillLearns(t *testing.T) {
 	options := small(Order1)
 	options.ProxStep = 1e-3
 	trainer := trained(options, 20)
-	if last := trainer.Checkpoint().History()[19]; !(last.ValidationError <= 0.1 && trainer.stiffness.softening() <= 0.1) {
+	last := trainer.Checkpoint().History()[19]
+	if !(last.ValidationError <= 0.1 && trainer.stiffness.softening() <= 0.1) {
 		t.Errorf("%+v, softened by %g", last, trainer.stiffness.softening())
 	}
 }
@@ -244,7 +247,8 @@ func TestConstantImagesTrain(t *testing.T) {
 	}
 	options := small(Order2)
 	options.Batch = math.MaxInt
-	if r := must(must(NewTrainer(data, data, options)).Epoch(t.Context(), nil)); !testkit.Within(r.TrainLoss, math.Log(3), 1e-9) {
+	r := must(must(NewTrainer(data, data, options)).Epoch(t.Context(), nil))
+	if !testkit.Within(r.TrainLoss, math.Log(3), 1e-9) {
 		t.Errorf("%+v", r)
 	}
 }
@@ -306,7 +310,8 @@ func TestSplit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []int{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2}; !slices.Equal(slices.Sorted(slices.Values(validation.Labels)), want) {
+	want := []int{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2}
+	if !slices.Equal(slices.Sorted(slices.Values(validation.Labels)), want) {
 		t.Errorf("held out %v", validation.Labels)
 	}
 	labels := map[string]int{}

@@ -41,11 +41,13 @@ func Loss(base losses.LossFn, term Term, h float64) (losses.LossFn, error) {
 	}
 	weight := 1 / (2 * h)
 	if !(h > 0) || math.IsInf(h, 0) || weight > math.MaxFloat32 {
-		return nil, fmt.Errorf("gomlx: h is %g: use a positive, finite step such as 1, with 1/(2h) in the range of float32", h)
+		return nil, fmt.Errorf("gomlx: h is %g: "+
+			"use a positive, finite step such as 1, with 1/(2h) in the range of float32", h)
 	}
 	return func(labels, predictions []*graph.Node) *graph.Node {
 		if len(labels) < 2 || len(predictions) == 0 {
-			exceptions.Panicf("gomlx: got %d labels and %d predictions: return the outputs first, and append the anchor to the labels",
+			exceptions.Panicf("gomlx: got %d labels and %d predictions: "+
+				"return the outputs first, and append the anchor to the labels",
 				len(labels), len(predictions))
 		}
 		last := len(labels) - 1
@@ -62,10 +64,12 @@ func operands(outputs, anchor *graph.Node) (x, y *graph.Node) {
 	}
 	shape := outputs.Shape()
 	if shape.Rank() != 2 || shape.Size() == 0 || !shape.DType.IsFloat() {
-		exceptions.Panicf("gomlx: the outputs have shape %s: make them a non-empty floating-point matrix [batch, d]", shape)
+		exceptions.Panicf("gomlx: the outputs have shape %s: make them a non-empty floating-point matrix [batch, d]",
+			shape)
 	}
 	if !shape.Equal(anchor.Shape()) {
-		exceptions.Panicf("gomlx: the anchor has shape %s and the outputs %s: take the anchor from the same network and batch",
+		exceptions.Panicf("gomlx: the anchor has shape %s and the outputs %s: "+
+			"take the anchor from the same network and batch",
 			anchor.Shape(), shape)
 	}
 	dtype := dtypes.Float32

@@ -30,14 +30,17 @@ func pureGo(t *testing.T) backends.Backend {
 }
 
 // differentiate compiles a term in the given precision, behind the signature of nn.Proximal.Term.
-func differentiate(backend backends.Backend, term gomlx.Term, dtype dtypes.DType) func(x, y []float64, width int) (float64, []float64) {
+func differentiate(
+	backend backends.Backend, term gomlx.Term, dtype dtypes.DType,
+) func(x, y []float64, width int) (float64, []float64) {
 	exec := graph.MustNewExec(backend, func(x, y *graph.Node) (*graph.Node, *graph.Node) {
 		d := graph.ConvertDType(term(graph.ConvertDType(x, dtype), graph.ConvertDType(y, dtype)), dtypes.Float64)
 		return d, graph.Gradient(d, x)[0]
 	})
 	return func(x, y []float64, width int) (float64, []float64) {
 		d, gradient := exec.MustExec2(
-			tensors.FromFlatDataAndDimensions(x, len(x)/width, width), tensors.FromFlatDataAndDimensions(y, len(y)/width, width))
+			tensors.FromFlatDataAndDimensions(x, len(x)/width, width),
+			tensors.FromFlatDataAndDimensions(y, len(y)/width, width))
 		return tensors.ToScalar[float64](d), tensors.MustCopyFlatData[float64](gradient)
 	}
 }
@@ -63,8 +66,10 @@ var batches = []batch{
 	{name: "scale 1e-12", size: 32, width: 10, step: 1, scale: 1e-12},
 	{name: "scale 1e12", size: 32, width: 10, step: 1, scale: 1e12},
 	{name: "offset 1e7", size: 32, width: 10, step: 1, scale: 10, offset: 1e7},
-	{name: "constant outputs", size: 32, width: 10, step: 1, scale: 1, shape: func(x, _ []float64, w int) { repeatFirstRow(x, w) }},
-	{name: "constant anchor", size: 32, width: 10, step: 1, scale: 1, shape: func(_, y []float64, w int) { repeatFirstRow(y, w) }},
+	{name: "constant outputs", size: 32, width: 10, step: 1, scale: 1,
+		shape: func(x, _ []float64, w int) { repeatFirstRow(x, w) }},
+	{name: "constant anchor", size: 32, width: 10, step: 1, scale: 1,
+		shape: func(_, y []float64, w int) { repeatFirstRow(y, w) }},
 	{name: "both constant", size: 32, width: 10, step: 1, scale: 1, shape: both(repeatFirstRow)},
 	{name: "log probabilities", size: 32, width: 10, step: 0.1, scale: 1, shape: both(logSoftmax), degenerate: true},
 	{name: "spreads 1 to 1e-9", size: 32, width: 10, step: 0.1, scale: 1, shape: both(gradeSpreads), degenerate: true},
@@ -135,7 +140,8 @@ func TestTermsAgreeWithPackageNN(t *testing.T) {
 							t.Errorf("D = %g is negative", got)
 						}
 						valueError = max(valueError, math.Abs(got-want)/(b.scale*b.scale))
-						gradientError = max(gradientError, floats.Distance(gradient, wantGradient, 2)*math.Sqrt(float64(b.size))/(2*b.scale))
+						miss := floats.Distance(gradient, wantGradient, 2)
+						gradientError = max(gradientError, miss*math.Sqrt(float64(b.size))/(2*b.scale))
 					}
 					t.Logf("value %.1e, gradient %.1e", valueError, gradientError)
 					tolerance := precision.gradient

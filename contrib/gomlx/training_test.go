@@ -22,7 +22,9 @@ import (
 
 // trainDense runs Algorithm 2 on a seeded dense network in float64, and returns its outputs on new points.
 // The term's second argument is lastLabel(outputs, anchor).
-func trainDense(backend backends.Backend, term gomlx.Term, lastLabel func(outputs, anchor []float64, width int) []float64) []float64 {
+func trainDense(
+	backend backends.Backend, term gomlx.Term, lastLabel func(outputs, anchor []float64, width int) []float64,
+) []float64 {
 	const size, width, batches, innerSteps = 16, 3, 4, 5
 	ctx := context.New().Checked(false)
 	ctx.SetParam(context.ParamInitialSeed, int64(1))
@@ -36,7 +38,8 @@ func trainDense(backend backends.Backend, term gomlx.Term, lastLabel func(output
 	exec := context.MustNewExec(backend, ctx, network)
 	forward := func(x *tensors.Tensor) []float64 { return tensors.MustCopyFlatData[float64](exec.MustExec1(x)) }
 	loss := must(gomlx.Loss(losses.SparseCategoricalCrossEntropyLogits, term, 1))
-	trainer := train.NewTrainer(backend, ctx, model, loss, optimizers.StochasticGradientDescent().WithLearningRate(0.1).Done(), nil, nil)
+	sgd := optimizers.StochasticGradientDescent().WithLearningRate(0.1).Done()
+	trainer := train.NewTrainer(backend, ctx, model, loss, sgd, nil, nil)
 
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range batches {

@@ -46,11 +46,13 @@ func (c Config) Check() error {
 			continue
 		}
 		if side /= 2; side == 0 {
-			return fmt.Errorf("layer %d pools images of %d×%d pixels down to nothing: use fewer pool layers", i+1, c.Input.Width, c.Input.Height)
+			return fmt.Errorf("layer %d pools images of %d×%d pixels down to nothing: use fewer pool layers",
+				i+1, c.Input.Width, c.Input.Height)
 		}
 	}
 	if bytes := c.bytes(); bytes > MaxBytes {
-		return fmt.Errorf("the network needs about %.3g GiB, over the limit of %d: use more pooling, narrower layers, smaller images or a smaller batch", bytes/(1<<30), MaxBytes>>30)
+		return fmt.Errorf("the network needs about %.3g GiB, over the limit of %d: "+
+			"use more pooling, narrower layers, smaller images or a smaller batch", bytes/(1<<30), MaxBytes>>30)
 	}
 	return nil
 }

@@ -106,7 +106,8 @@ func (l *conv) forward(s *scratch, image int) {
 		for first := 0; first < len(l.cells); first += chunk {
 			cells, patches := l.cells[first:min(first+chunk, len(l.cells))], l.patches[first*l.window:]
 			for row := 0; row < len(cells)*l.window; row += kernel.Rows {
-				l.kernels.Multiply(s.panel[row*kernel.Columns:], kernel.Columns, in, patches[row:], l.terms, filters, filters)
+				l.kernels.Multiply(s.panel[row*kernel.Columns:], kernel.Columns, in,
+					patches[row:], l.terms, filters, filters)
 			}
 			l.kernels.Pool(out[f:], cells, winners[first*kernel.Columns:], s.panel, patches, l.window, bias)
 		}
@@ -132,7 +133,8 @@ func (l *conv) backward(s *scratch, image int, outGradient, sum []float32) {
 				l.kernels.Accumulate(sum[(f+j)*l.filterSize:], in, &l.toFilter, values, patches, step)
 			}
 			if l.hidden {
-				l.spread(s, l.weights[f*l.filterSize:], gated, winners, l.patches[first*l.window:][:len(cells)*l.window])
+				l.spread(s, l.weights[f*l.filterSize:], gated, winners,
+					l.patches[first*l.window:][:len(cells)*l.window])
 			}
 		}
 	}
@@ -156,10 +158,12 @@ func (l *conv) spread(s *scratch, filters, gated []float32, winners, patches []i
 		chunk := patches[first:min(first+chunkCells, len(patches))]
 		for i, patch := range chunk {
 			row, end := (first+i)>>(2*l.pools)*kernel.Columns, ends[i]
-			ends[i+1] = end + l.kernels.Select(s.values[end:], s.offsets[end:], gated[row:], l.filters, winners[row:], patch, kernel.Columns)
+			ends[i+1] = end + l.kernels.Select(s.values[end:], s.offsets[end:],
+				gated[row:], l.filters, winners[row:], patch, kernel.Columns)
 		}
 		for i, patch := range chunk {
-			l.kernels.Accumulate(s.gradient[patch:], filters, &l.toPatch, s.values[ends[i]:ends[i+1]], s.offsets[ends[i]:], 1)
+			l.kernels.Accumulate(s.gradient[patch:], filters, &l.toPatch,
+				s.values[ends[i]:ends[i+1]], s.offsets[ends[i]:], 1)
 		}
 	}
 }

@@ -70,14 +70,16 @@ func (l *dense) imagePanel(unit int) []float32 { return l.byImage[unit*len(l.inI
 // weightsFrom returns weights to prefetch, wrapping round at the end.
 func (l *dense) weightsFrom(i int) []float32 { return l.weights[i%len(l.weights):] }
 
-// blockInputs is the size of a task going back. It has a tile for each panel, to fetch that panel's part of the next block.
+// blockInputs is the size of a task going back. It has a tile for each panel, to fetch that
+// panel's part of the next block.
 func (l *dense) blockInputs() int { return roundUp(l.panels()*kernel.Rows, kernel.Columns) }
 
 func (l *dense) forward(panel, count int) {
 	unit := panel * kernel.Columns
 	for i := 0; i < count; i += kernel.Rows {
 		next := l.weightsFrom((unit + kernel.Columns + i%kernel.Columns) * l.rows) // four tiles fetch the next panel
-		l.kernels.Multiply(l.out.image(i)[unit:], l.out.stride, l.in.values, l.inImages[i:], l.consecutive[:l.inputs+1], l.weights[unit*l.rows:], next)
+		l.kernels.Multiply(l.out.image(i)[unit:], l.out.stride,
+			l.in.values, l.inImages[i:], l.consecutive[:l.inputs+1], l.weights[unit*l.rows:], next)
 	}
 	for i := 0; i < count && !l.linear; i++ {
 		out := l.out.image(i)[unit:][:kernel.Columns]
@@ -97,10 +99,12 @@ func (l *dense) receive(gradient []float32, count int) {
 			}
 		} else {
 			// The sums are not wanted, so they go where the transpose will overwrite them.
-			l.kernels.Gate(panel, l.byUnit[unit*kernel.Columns:], l.outGradient.values[unit:], l.out.values[unit:], l.outImages[:count])
+			l.kernels.Gate(panel, l.byUnit[unit*kernel.Columns:],
+				l.outGradient.values[unit:], l.out.values[unit:], l.outImages[:count])
 		}
 		for i := 0; i < count; i += kernel.Columns {
-			l.transpose(l.byUnit[i*l.depth+unit*kernel.Columns:], kernel.Columns, panel[i*kernel.Columns:], kernel.Columns, kernel.Columns)
+			l.transpose(l.byUnit[i*l.depth+unit*kernel.Columns:], kernel.Columns,
+				panel[i*kernel.Columns:], kernel.Columns, kernel.Columns)
 		}
 	}
 }
@@ -121,7 +125,8 @@ func (l *dense) backward(s *scratch, block, count int) {
 		for i := 0; i < count; i += kernel.Columns {
 			for row := 0; row < kernel.Columns; row += kernel.Rows {
 				next := l.weightsFrom(((first+row-start)/kernel.Rows*l.rows + end) * kernel.Columns)
-				l.kernels.Multiply(s.panel[row*kernel.Columns:], kernel.Columns, l.weights[(first+row)*kernel.Columns:], l.panelRows, l.unitWeights, l.byUnit[i*l.depth:], next)
+				l.kernels.Multiply(s.panel[row*kernel.Columns:], kernel.Columns,
+					l.weights[(first+row)*kernel.Columns:], l.panelRows, l.unitWeights, l.byUnit[i*l.depth:], next)
 			}
 			l.transpose(l.inGradient.image(i)[first:], l.inGradient.stride, s.panel, kernel.Columns, kernel.Columns)
 		}
@@ -136,7 +141,8 @@ func (l *dense) measure(s *scratch, group, count int) {
 	outer, inner := s.values[:size*size], s.values[size*size:][:size*size]
 	for other := 0; other <= first; other += size {
 		for row := 0; row < size; row += kernel.Rows {
-			l.kernels.Multiply(outer[row*size:], size, l.byUnit[first*l.depth+row:], l.consecutive, l.panelRows[:l.units], l.byUnit[other*l.depth:], l.byUnit)
+			l.kernels.Multiply(outer[row*size:], size,
+				l.byUnit[first*l.depth+row:], l.consecutive, l.panelRows[:l.units], l.byUnit[other*l.depth:], l.byUnit)
 		}
 		times, width := 2.0, min(size, count-other)
 		if other == first {
@@ -160,7 +166,8 @@ func (l *dense) inputGram(s *scratch, part []float32, first, other int) (gram []
 		terms := l.consecutive[k:min(k+normTerms, l.rows)]
 		l.transpose(s.panel, kernel.Columns, l.in.image(other)[k:], l.in.stride, len(terms))
 		for row := 0; row < kernel.Columns; row += kernel.Rows {
-			l.kernels.Multiply(part[row*kernel.Columns:], kernel.Columns, l.in.values, l.inImages[first+row:], terms, s.panel, s.panel)
+			l.kernels.Multiply(part[row*kernel.Columns:], kernel.Columns,
+				l.in.values, l.inImages[first+row:], terms, s.panel, s.panel)
 		}
 		l.kernels.Add(gram, part)
 	}
@@ -171,7 +178,8 @@ func (l *dense) update(panel, count int, rule *kernel.Rule) {
 	unit := panel * kernel.Columns
 	for row := 0; row < l.rows; row += kernel.Rows {
 		i := unit*l.rows + row*kernel.Columns
-		l.kernels.Update(l.weights[i:], l.momentum[i:], rule, l.in.values, l.consecutive[row:], l.inImages[:count], l.imagePanel(unit))
+		l.kernels.Update(l.weights[i:], l.momentum[i:], rule,
+			l.in.values, l.consecutive[row:], l.inImages[:count], l.imagePanel(unit))
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 // Least squares on one image: the gradient of ½(output − 3)² is output − 3.
 func Example() {
 	layers, _ := engine.ParseLayers("conv4,pool,dense8")
-	network, _ := engine.New(engine.Config{Input: engine.Shape{Channels: 1, Height: 2, Width: 2}, Layers: layers, Classes: 1, MaxBatch: 1})
+	shape := engine.Shape{Channels: 1, Height: 2, Width: 2}
+	network, _ := engine.New(engine.Config{Input: shape, Layers: layers, Classes: 1, MaxBatch: 1})
 	network.Initialise(1)
 	image := []float32{1, 0, 0, -1}
 	for range 200 {

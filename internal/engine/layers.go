@@ -80,7 +80,8 @@ func ParseLayers(spec string) ([]Layer, error) {
 		match := layerPattern.FindStringSubmatch(strings.TrimSpace(word))
 		switch {
 		case match == nil:
-			return nil, fmt.Errorf("cannot read the layer %.40q: write conv32, conv32x5 (5×5 filters), pool or dense512, with commas between them", word)
+			return nil, fmt.Errorf("cannot read the layer %.40q: "+
+				"write conv32, conv32x5 (5×5 filters), pool or dense512, with commas between them", word)
 		case match[1] != "":
 			layers = append(layers, Layer{Kind: Dense, Width: number(match[1])})
 		case match[3] != "":
@@ -116,7 +117,8 @@ func checkLayers(layers []Layer) error {
 		case l.Kind != Pool && (l.Width < 1 || l.Width > MaxWidth):
 			return fmt.Errorf("layer %d has a width out of range: use 1 to %d", i+1, MaxWidth)
 		case l.Kind == Conv && (l.Kernel < 1 || l.Kernel > MaxKernel || l.Kernel%2 == 0):
-			return fmt.Errorf("layer %d has filters of side %d: use an odd number from 1 to %d", i+1, l.Kernel, MaxKernel)
+			return fmt.Errorf("layer %d has filters of side %d: use an odd number from 1 to %d",
+				i+1, l.Kernel, MaxKernel)
 		case l.Kind != Dense && i > 0 && layers[i-1].Kind == Dense:
 			return fmt.Errorf("layer %d (%v) follows a dense layer: put the dense layers last", i+1, l)
 		}

@@ -119,7 +119,8 @@ func (n *Network) Forward(images []float32) ([]float32, error) {
 	size, classes := n.config.Input.Size(), n.config.Classes
 	count := len(images) / size
 	if count < 1 || count > n.config.MaxBatch || count*size != len(images) {
-		return nil, fmt.Errorf("a batch has %d values: give 1 to %d images of %d values each", len(images), n.config.MaxBatch, size)
+		return nil, fmt.Errorf("a batch has %d values: give 1 to %d images of %d values each",
+			len(images), n.config.MaxBatch, size)
 	}
 	n.images, n.count = images, count
 	n.team.Each(count, n.tasks.convolve)
@@ -180,7 +181,8 @@ func (n *Network) Step(gradient []float32, sgd SGD) (norm float64, err error) {
 	case n.count == 0:
 		return 0, errors.New("a step needs the activations of a batch: call Forward first")
 	case len(gradient) != n.count*n.config.Classes:
-		return 0, fmt.Errorf("the gradient has %d values: give one for each of the %d outputs", len(gradient), n.count*n.config.Classes)
+		return 0, fmt.Errorf("the gradient has %d values: give one for each of the %d outputs",
+			len(gradient), n.count*n.config.Classes)
 	case !(sgd.Rate >= 0 && sgd.Rate <= math.MaxFloat32 && sgd.Momentum >= 0 && sgd.Momentum <= 1 && sgd.Clip >= 0):
 		return 0, fmt.Errorf("cannot step with %+v: use a finite rate, momentum at most 1, and nothing negative", sgd)
 	}

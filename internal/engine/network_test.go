@@ -200,7 +200,8 @@ func TestNonFiniteGradientLeavesNoTrace(t *testing.T) {
 			t.Errorf("a gradient of %g has norm %g", bad, norm)
 		}
 		images, gradient = images[:2*n.config.Input.Size()], gradient[:2*n.config.Classes]
-		if step(n, images, gradient, sgd) != step(fresh, images, gradient, sgd) || !reflect.DeepEqual(n.Export(), fresh.Export()) {
+		if step(n, images, gradient, sgd) != step(fresh, images, gradient, sgd) ||
+			!reflect.DeepEqual(n.Export(), fresh.Export()) {
 			t.Errorf("a gradient of %g changed the network", bad)
 		}
 	}
@@ -217,7 +218,8 @@ func TestCoresAndRestartsChangeNothing(t *testing.T) {
 		slices.Reverse(tensors)
 		restarted = must(New(unbroken.config))
 		must(0, restarted.Import(tensors))
-		if step(unbroken, images, gradient, sgd) != step(restarted, images, gradient, sgd) || !reflect.DeepEqual(unbroken.Export(), restarted.Export()) {
+		if step(unbroken, images, gradient, sgd) != step(restarted, images, gradient, sgd) ||
+			!reflect.DeepEqual(unbroken.Export(), restarted.Export()) {
 			t.Errorf("%d cores give another result", cores)
 		}
 	}

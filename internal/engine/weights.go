@@ -29,9 +29,14 @@ func (p parameter) size() int { return p.Shape[0] * max(1, p.fanIn) }
 
 func (n *Network) parameters() []parameter {
 	var all []parameter
-	add := func(name string, shape []int, fanIn int, weights, momentum []float32, place func(unit, i int) int, biasPlace func(int) int) {
+	add := func(
+		name string, shape []int, fanIn int, weights, momentum []float32,
+		place func(unit, i int) int, biasPlace func(int) int,
+	) {
 		all = append(all,
-			parameter{Tensor{name + ".weight", shape, weights, momentum}, fanIn, func(i int) int { return place(i/fanIn, i%fanIn) }},
+			parameter{Tensor{name + ".weight", shape, weights, momentum}, fanIn, func(i int) int {
+				return place(i/fanIn, i%fanIn)
+			}},
 			parameter{Tensor{name + ".bias", []int{shape[0]}, weights, momentum}, 0, biasPlace})
 	}
 	for i, l := range n.convs {
@@ -94,7 +99,8 @@ func (n *Network) Import(tensors []Tensor) error {
 		}
 	}
 	if len(tensors) != len(parameters) {
-		return fmt.Errorf("there are %d tensors, not %d: the weights belong to another network", len(tensors), len(parameters))
+		return fmt.Errorf("there are %d tensors, not %d: the weights belong to another network",
+			len(tensors), len(parameters))
 	}
 	for k, p := range parameters {
 		for i, weight := range ordered[k].Weights {
@@ -113,9 +119,11 @@ func (p parameter) accepts(t Tensor) error {
 	notFinite := func(x float32) bool { return x-x != 0 }
 	switch {
 	case !slices.Equal(t.Shape, p.Shape):
-		return fmt.Errorf("the tensor %s has shape %v, not %v: the weights belong to another network", t.Name, t.Shape, p.Shape)
+		return fmt.Errorf("the tensor %s has shape %v, not %v: the weights belong to another network",
+			t.Name, t.Shape, p.Shape)
 	case len(t.Weights) != p.size() || t.Momentum != nil && len(t.Momentum) != p.size():
-		return fmt.Errorf("the tensor %s does not hold the %d values of its shape: the weights are damaged", t.Name, p.size())
+		return fmt.Errorf("the tensor %s does not hold the %d values of its shape: the weights are damaged",
+			t.Name, p.size())
 	case slices.ContainsFunc(t.Weights, notFinite) || slices.ContainsFunc(t.Momentum, notFinite):
 		return fmt.Errorf("the tensor %s holds a value that is not finite: the weights are damaged", t.Name)
 	}

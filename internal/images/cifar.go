@@ -101,7 +101,9 @@ func (l *loader) cifarSplit(ctx context.Context, batches, classes []string) (*nn
 		err := withFile(path, func(file io.Reader) error {
 			return readCIFAR(file, func(pixels []uint8, label int) error {
 				if label >= len(classes) {
-					return fmt.Errorf("image %d has the label %d, out of the range 0 to %d; check that this is a CIFAR-10 batch, and that batches.meta.txt names every class", len(s.Labels)-first+1, label, len(classes)-1)
+					return fmt.Errorf("image %d has the label %d, out of the range 0 to %d; "+
+						"check that this is a CIFAR-10 batch, and that batches.meta.txt names every class",
+						len(s.Labels)-first+1, label, len(classes)-1)
 				}
 				l.add(s, pixels, cifarShape, label)
 				return ctx.Err()

@@ -38,9 +38,12 @@ func (l *loader) folders(ctx context.Context, dir string, folders []string) (tra
 	classes := slices.Sorted(maps.Keys(trainFiles))
 	switch len(classes) {
 	case 0:
-		return nil, nil, fmt.Errorf("%s: found no training images; name a folder that holds CIFAR-10 batches (data_batch_1.bin), IDX files (train-images-idx3-ubyte), or a folder of PNG or JPEG files for each class", trainDir)
+		return nil, nil, fmt.Errorf("%s: found no training images; "+
+			"name a folder that holds CIFAR-10 batches (data_batch_1.bin), "+
+			"IDX files (train-images-idx3-ubyte), or a folder of PNG or JPEG files for each class", trainDir)
 	case 1:
-		return nil, nil, fmt.Errorf("%s: the only class is %q; training needs a folder of images for each of two classes or more", trainDir, classes[0])
+		return nil, nil, fmt.Errorf("%s: the only class is %q; "+
+			"training needs a folder of images for each of two classes or more", trainDir, classes[0])
 	}
 	var testFiles classFiles
 	if testDir != "" {
@@ -135,7 +138,8 @@ func (l *loader) folderSplit(ctx context.Context, files classFiles, classes []st
 		}
 	}
 	if len(resized) > 0 {
-		l.warn("resized %s to %d×%d; --size chooses another size", andOthers(resized[0], len(resized)), l.shape.Width, l.shape.Height)
+		l.warn("resized %s to %d×%d; --size chooses another size",
+			andOthers(resized[0], len(resized)), l.shape.Width, l.shape.Height)
 	}
 	return s, err
 }

@@ -50,7 +50,8 @@ func openIDX(file io.Reader) (*idxReader, error) {
 		return nil, damaged("the header", err)
 	}
 	if string(head[:3]) != idxMagic || head[3] == 0 {
-		return nil, fmt.Errorf("it starts with % x, not like an IDX file of unsigned bytes (00 00 08); replace the file", head)
+		return nil, fmt.Errorf("it starts with % x, not like an IDX file of unsigned bytes (00 00 08); "+
+			"replace the file", head)
 	}
 	sizes := make([]int, head[3])
 	for i := range sizes {
@@ -59,7 +60,8 @@ func openIDX(file io.Reader) (*idxReader, error) {
 			return nil, damaged("the header", err)
 		}
 		if size == 0 || size > math.MaxInt32 {
-			return nil, fmt.Errorf("its header claims a size of %d, outside the limits of 1 to %d; replace the file", size, math.MaxInt32)
+			return nil, fmt.Errorf("its header claims a size of %d, outside the limits of 1 to %d; replace the file",
+				size, math.MaxInt32)
 		}
 		sizes[i] = int(size)
 	}
@@ -69,7 +71,8 @@ func openIDX(file io.Reader) (*idxReader, error) {
 // imageShape is the shape of the items.
 func (r *idxReader) imageShape() (Shape, error) {
 	if len(r.item) != 2 {
-		return Shape{}, fmt.Errorf("it is an idx%d file, not one of grey images; use the idx3 file of images", len(r.item)+1)
+		return Shape{}, fmt.Errorf("it is an idx%d file, not one of grey images; use the idx3 file of images",
+			len(r.item)+1)
 	}
 	shape := Shape{Channels: 1, Height: r.item[0], Width: r.item[1]}
 	return shape, shape.check()
@@ -137,9 +140,11 @@ func findIDX(ctx context.Context, files []string, imageName, labelName *regexp.R
 	case len(found) == 0:
 		return nil, nil
 	case len(images) > 1 || len(labels) > 1:
-		return nil, fmt.Errorf("%s: these are the files of several data sets; give each its own folder", strings.Join(found, ", "))
+		return nil, fmt.Errorf("%s: these are the files of several data sets; give each its own folder",
+			strings.Join(found, ", "))
 	case len(found) == 1:
-		return nil, inFile(found[0], errors.New("its partner is missing; a split needs both …-images-idx3-ubyte and …-labels-idx1-ubyte"))
+		return nil, inFile(found[0], errors.New("its partner is missing; "+
+			"a split needs both …-images-idx3-ubyte and …-labels-idx1-ubyte"))
 	}
 	pair := &idxPair{imageFile: images[0], labelFile: labels[0]}
 	return pair, withFile(pair.labelFile, func(file io.Reader) (err error) {
@@ -159,7 +164,9 @@ func (p *idxPair) classes() ([]uint8, error) {
 		return nil, inFile(p.labelFile, fmt.Errorf("every label is %d; training needs two classes or more", classes[0]))
 	}
 	if top, next := classes[len(classes)-1], classes[len(classes)-2]; counts[top] == 1 && top-next > strayLabelGap {
-		return nil, inFile(p.labelFile, fmt.Errorf("image %d has the label %d, out of the range %d to %d of all others; correct it", slices.Index(p.labels, top)+1, top, classes[0], next))
+		return nil, inFile(p.labelFile, fmt.Errorf(
+			"image %d has the label %d, out of the range %d to %d of all others; correct it",
+			slices.Index(p.labels, top)+1, top, classes[0], next))
 	}
 	return classes, nil
 }
@@ -188,7 +195,9 @@ func (l *loader) idxSplit(ctx context.Context, pair *idxPair, classes []uint8) (
 	for i, label := range pair.labels {
 		var known bool
 		if labels[i], known = slices.BinarySearch(classes, label); !known {
-			return nil, inFile(pair.labelFile, fmt.Errorf("image %d has the label %d, out of the range of the training labels %v; use files of one data set", i+1, label, classes))
+			return nil, inFile(pair.labelFile, fmt.Errorf(
+				"image %d has the label %d, out of the range of the training labels %v; use files of one data set",
+				i+1, label, classes))
 		}
 	}
 	names := make([]string, len(classes))
@@ -205,7 +214,8 @@ func (l *loader) idxSplit(ctx context.Context, pair *idxPair, classes []uint8) (
 			return err
 		}
 		if r.count != len(labels) {
-			return fmt.Errorf("its header states %d images, but %s has %d labels; use files of one data set", r.count, pair.labelFile, len(labels))
+			return fmt.Errorf("its header states %d images, but %s has %d labels; use files of one data set",
+				r.count, pair.labelFile, len(labels))
 		}
 		if s, err = l.newSplit(from, r.count, names); err != nil {
 			return err

@@ -86,7 +86,8 @@ func (l *loader) newSplit(natural Shape, n int, classes []string) (*nn.Dataset, 
 		}
 	}
 	if size := float64(n) * float64(l.shape.bytes()); size > maxSplitBytes {
-		return nil, fmt.Errorf("%d images of %v would take %.1f GiB, past the limit of %d GiB; use fewer images or a smaller --size", n, l.shape, size/(1<<30), maxSplitBytes>>30)
+		return nil, fmt.Errorf("%d images of %v would take %.1f GiB, past the limit of %d GiB; "+
+			"use fewer images or a smaller --size", n, l.shape, size/(1<<30), maxSplitBytes>>30)
 	}
 	return &nn.Dataset{Shape: nn.Shape(l.shape), Classes: classes}, nil
 }

@@ -34,11 +34,13 @@ func TestCIFAR(t *testing.T) {
 func TestIDX(t *testing.T) {
 	images := idxFile([]uint32{2, 1, 3}, 1, 2, 3, 4, 5, 6)
 	data := files{
-		"train-images-idx3-ubyte": images, "train-images-idx3-ubyte.gz": zipped(images), "train-labels.idx1-ubyte": labelFile(10, 2),
+		"train-images-idx3-ubyte": images, "train-images-idx3-ubyte.gz": zipped(images),
+		"train-labels.idx1-ubyte":   labelFile(10, 2),
 		"t10k-images-idx3-ubyte.gz": zipped(images), "t10k-labels-idx1-ubyte.gz": zipped(labelFile(2, 2)),
 	}.load(t, Options{})
 	equal(t, "training split", data.Train, &nn.Dataset{
-		Shape: nn.Shape{Channels: 1, Height: 1, Width: 3}, Images: [][]uint8{{1, 2, 3}, {4, 5, 6}}, Labels: []int{1, 0}, Classes: []string{"2", "10"},
+		Shape: nn.Shape{Channels: 1, Height: 1, Width: 3}, Images: [][]uint8{{1, 2, 3}, {4, 5, 6}},
+		Labels: []int{1, 0}, Classes: []string{"2", "10"},
 	})
 	equal(t, "test images", data.Test.Images, data.Train.Images)
 	equal(t, "test labels", data.Test.Labels, []int{0, 0})
@@ -57,7 +59,8 @@ func TestColourTypes(t *testing.T) {
 		"b/8.jpg":  greyPNG(5, 3, 40),
 	}.load(t, Options{})
 	equal(t, "images", data.Train.Images, [][]uint8{
-		{7, 7, 7}, {0x12, 0x12, 0x12}, {200, 100, 50}, {200, 100, 50}, {255, 255, 255}, {255, 204, 204}, {90, 90, 90}, {40, 40, 40},
+		{7, 7, 7}, {0x12, 0x12, 0x12}, {200, 100, 50}, {200, 100, 50},
+		{255, 255, 255}, {255, 204, 204}, {90, 90, 90}, {40, 40, 40},
 	})
 	mentions(t, strings.Join(data.Warnings, "\n"), "resized", "b/8.jpg to 1×1")
 }
@@ -65,13 +68,15 @@ func TestColourTypes(t *testing.T) {
 func TestFolders(t *testing.T) {
 	dot := greyPNG(1, 1, 0)
 	data := files{
-		"Train/a/1.png": dot, "Train/a/deep/2.png": dot, "Train/c/1.png": dot, "Train/empty/": nil, "Train/a/notes.txt": nil,
+		"Train/a/1.png": dot, "Train/a/deep/2.png": dot, "Train/c/1.png": dot,
+		"Train/empty/": nil, "Train/a/notes.txt": nil,
 		"Train/a/._1.png": nil, "Train/.cache/1.png": nil, "val/b/1.png": dot, "val/c/1.png": dot,
 	}.load(t, Options{})
 	equal(t, "classes", data.Test.Classes, []string{"a", "b", "c"})
 	equal(t, "labels", [][]int{data.Train.Labels, data.Test.Labels}, [][]int{{0, 0, 2}, {1, 2}})
 	equal(t, "channels", data.Train.Shape.Channels, 1)
-	mentions(t, strings.Join(data.Warnings, "\n"), "empty has no PNG", "notes.txt", `"a" has no images`, `"b" has no training images`)
+	mentions(t, strings.Join(data.Warnings, "\n"),
+		"empty has no PNG", "notes.txt", `"a" has no images`, `"b" has no training images`)
 
 	wide := greyPNG(512, 8, 0)
 	data = files{"train/1.png": wide, "test/1.png": wide}.load(t, Options{})
@@ -85,27 +90,44 @@ func TestRefusals(t *testing.T) {
 	badSum := zipped(two)
 	badSum[len(badSum)-6]++
 	for want, f := range map[string]files{
-		"found no training images":                           {},
-		`the only class is "a"`:                              {"a/1.png": dot, "b/": nil},
-		"b/1.png: it is not a PNG or JPEG":                   {"a/1.png": dot, "b/1.png": []byte("text"), "b/2.png": nil},
+		"found no training images": {},
+		`the only class is "a"`:    {"a/1.png": dot, "b/": nil},
+		"b/1.png: it is not a PNG or JPEG": {
+			"a/1.png": dot, "b/1.png": []byte("text"), "b/2.png": nil,
+		},
 		"b/1.png: the file is truncated":                     {"a/1.png": dot, "b/1.png": dot[:len(dot)-5]},
 		"b/1.png: an image of 100000×100000":                 {"a/1.png": dot, "b/1.png": boastingPNG(100000)},
 		"data_batch_1.bin: the file is truncated in image 1": {"data_batch_1.bin": nil},
-		"test_batch.bin: the file is truncated in image 2":   {"data_batch_1.bin": cifarFile(0), "test_batch.bin": cifarFile(0, 1)[:4000]},
-		"data_batch_2.bin: image 2 has the label 10":         {"data_batch_1.bin": cifarFile(0), "data_batch_2.bin": cifarFile(0, 10)},
-		`batches.meta.txt: the class "a" comes twice`:        {"data_batch_1.bin": cifarFile(0), "batches.meta.txt": []byte("a\na\n")},
-		images + ": its partner is missing":                  {images: two},
-		images + ": the file is truncated in image 2 of 2":   {images: two[:len(two)-1], labels: labelFile(0, 1)},
-		images + ": cannot read its checksum":                {images: badSum, labels: labelFile(0, 1)},
-		images + ": it holds more than":                      {images: append(slices.Clone(two), 0), labels: labelFile(0, 1)},
-		images + ": its header states 2 images":              {images: two, labels: labelFile(0, 1, 1)},
-		images + ": an image of 1000000000×1000000000":       {images: idxFile([]uint32{2, 1e9, 1e9}), labels: labelFile(0, 1)},
-		images + ": 200 images of 8000×8000 grey would take": {images: idxFile([]uint32{200, 8000, 8000}), labels: labelFile(bytes.Repeat([]byte{0, 1}, 100)...)},
-		labels + ": the file is truncated in label 1 of":     {images: two, labels: idxFile([]uint32{2e9})},
-		labels + ": it is an idx3 file":                      {images: two, labels: two},
-		labels + ": every label is 3":                        {images: two, labels: labelFile(3, 3)},
-		labels + ": image 2 has the label 200":               {images: two, labels: labelFile(0, 200)},
-		"t10k-labels-idx1-ubyte: image 1 has the label 2":    {images: two, labels: labelFile(0, 1), "t10k-images-idx3-ubyte": two, "t10k-labels-idx1-ubyte": labelFile(2, 0)},
+		"test_batch.bin: the file is truncated in image 2": {
+			"data_batch_1.bin": cifarFile(0), "test_batch.bin": cifarFile(0, 1)[:4000],
+		},
+		"data_batch_2.bin: image 2 has the label 10": {
+			"data_batch_1.bin": cifarFile(0), "data_batch_2.bin": cifarFile(0, 10),
+		},
+		`batches.meta.txt: the class "a" comes twice`: {
+			"data_batch_1.bin": cifarFile(0), "batches.meta.txt": []byte("a\na\n"),
+		},
+		images + ": its partner is missing":                {images: two},
+		images + ": the file is truncated in image 2 of 2": {images: two[:len(two)-1], labels: labelFile(0, 1)},
+		images + ": cannot read its checksum":              {images: badSum, labels: labelFile(0, 1)},
+		images + ": it holds more than": {
+			images: append(slices.Clone(two), 0), labels: labelFile(0, 1),
+		},
+		images + ": its header states 2 images": {images: two, labels: labelFile(0, 1, 1)},
+		images + ": an image of 1000000000×1000000000": {
+			images: idxFile([]uint32{2, 1e9, 1e9}), labels: labelFile(0, 1),
+		},
+		images + ": 200 images of 8000×8000 grey would take": {
+			images: idxFile([]uint32{200, 8000, 8000}), labels: labelFile(bytes.Repeat([]byte{0, 1}, 100)...),
+		},
+		labels + ": the file is truncated in label 1 of": {images: two, labels: idxFile([]uint32{2e9})},
+		labels + ": it is an idx3 file":                  {images: two, labels: two},
+		labels + ": every label is 3":                    {images: two, labels: labelFile(3, 3)},
+		labels + ": image 2 has the label 200":           {images: two, labels: labelFile(0, 200)},
+		"t10k-labels-idx1-ubyte: image 1 has the label 2": {
+			images: two, labels: labelFile(0, 1),
+			"t10k-images-idx3-ubyte": two, "t10k-labels-idx1-ubyte": labelFile(2, 0),
+		},
 	} {
 		if _, err := Load(t.Context(), f.write(t), Options{}); err == nil {
 			t.Errorf("no error, want %q", want)

@@ -40,7 +40,8 @@ func (s Shape) bounds() image.Rectangle { return image.Rect(0, 0, s.Width, s.Hei
 func (s Shape) check() error {
 	switch {
 	case min(s.Width, s.Height) < 1 || max(s.Width, s.Height) > maxImageSide || s.Width*s.Height > maxImagePixels:
-		return fmt.Errorf("an image of %d×%d pixels is outside the limits of 1 to %d a side and %d in all; use smaller images", s.Width, s.Height, maxImageSide, maxImagePixels)
+		return fmt.Errorf("an image of %d×%d pixels is outside the limits of 1 to %d a side and %d in all; "+
+			"use smaller images", s.Width, s.Height, maxImageSide, maxImagePixels)
 	case s.Channels != 1 && s.Channels != 3:
 		return fmt.Errorf("an image of %d channels is neither grey nor colour; use 1 or 3", s.Channels)
 	}

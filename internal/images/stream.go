@@ -57,7 +57,9 @@ func (s *streamer) flush() error {
 
 func (s *streamer) add(source string, original Shape, pixels []uint8) error {
 	b := &s.batch
-	b.Sources, b.Originals, b.Images = append(b.Sources, source), append(b.Originals, original), append(b.Images, pixels)
+	b.Sources = append(b.Sources, source)
+	b.Originals = append(b.Originals, original)
+	b.Images = append(b.Images, pixels)
 	if len(b.Sources) < s.limit {
 		return nil
 	}
@@ -90,7 +92,8 @@ func (s *streamer) path(ctx context.Context, path string, stdin io.Reader) error
 }
 
 func holdsRecords(name string) bool {
-	return cifarTraining.MatchString(name) || cifarTest.MatchString(name) || idxTrainingImages.MatchString(name) || idxTestImages.MatchString(name)
+	return cifarTraining.MatchString(name) || cifarTest.MatchString(name) ||
+		idxTrainingImages.MatchString(name) || idxTestImages.MatchString(name)
 }
 
 func (s *streamer) pictures(ctx context.Context, paths []string) error {
@@ -116,7 +119,8 @@ func (s *streamer) file(ctx context.Context, path string) error {
 	return withFile(path, func(file io.Reader) error { return s.content(ctx, path, file) })
 }
 
-// content reads a file of any kind. CIFAR-10 has no signature, so it is known by its name, or on stdin by the lack of one.
+// content reads a file of any kind. CIFAR-10 has no signature, so it is known by its name,
+// or on stdin by the lack of one.
 func (s *streamer) content(ctx context.Context, path string, file io.Reader) error {
 	r, n := bufio.NewReader(file), 0
 	addRecord := func(record []uint8, from Shape) error {

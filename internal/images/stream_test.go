@@ -24,10 +24,15 @@ func streamed(t *testing.T, path string, stdin []byte) (sources []string, values
 
 func TestStream(t *testing.T) {
 	idx := zipped(idxFile([]uint32{2, 1, 1}, 5, 6))
-	dir := files{"b.png": greyPNG(2, 2, 1), "a/c.png": greyPNG(1, 1, 2), "test_batch.bin": cifarFile(0), "t10k-images-idx3-ubyte.gz": idx, "notes.txt": nil}.write(t)
+	dir := files{
+		"b.png": greyPNG(2, 2, 1), "a/c.png": greyPNG(1, 1, 2), "test_batch.bin": cifarFile(0),
+		"t10k-images-idx3-ubyte.gz": idx, "notes.txt": nil,
+	}.write(t)
 	sources, values, err := streamed(t, dir, nil)
 	must(err)
-	equal(t, "sources", sources, []string{"b.png", "c.png", "t10k-images-idx3-ubyte.gz#1", "t10k-images-idx3-ubyte.gz#2", "test_batch.bin#1"})
+	equal(t, "sources", sources, []string{
+		"b.png", "c.png", "t10k-images-idx3-ubyte.gz#1", "t10k-images-idx3-ubyte.gz#2", "test_batch.bin#1",
+	})
 	equal(t, "values", values, []uint8{1, 2, 5, 6, 18}) // 18 is the luma of (10, 20, 30)
 
 	for want, stdin := range map[uint8][]byte{9: greyPNG(1, 1, 9), 5: idx, 18: cifarFile(0)} {
@@ -47,7 +52,8 @@ func TestStreamStopsAtTheFault(t *testing.T) {
 
 	many := idxFile([]uint32{1000, 1, 1}, make([]byte, 1000)...)
 	visits := 0
-	err = Stream(t.Context(), []string{"-"}, bytes.NewReader(many), greyDot, func(Batch) error { visits++; return io.ErrClosedPipe })
+	refuse := func(Batch) error { visits++; return io.ErrClosedPipe }
+	err = Stream(t.Context(), []string{"-"}, bytes.NewReader(many), greyDot, refuse)
 	equal(t, "the visitor's error", err, io.ErrClosedPipe)
 	equal(t, "visits", visits, 1)
 }
@@ -90,7 +96,9 @@ func rewrittenIDX(t *testing.T, content []byte) ([]byte, error) {
 }
 
 func FuzzIDX(f *testing.F) {
-	for _, content := range [][]byte{labelFile(1, 2), idxFile([]uint32{1, 2, 1}, 3, 4), idxFile([]uint32{2e9, 8000, 8000})} {
+	for _, content := range [][]byte{
+		labelFile(1, 2), idxFile([]uint32{1, 2, 1}, 3, 4), idxFile([]uint32{2e9, 8000, 8000}),
+	} {
 		f.Add(content)
 		f.Add(zipped(content))
 	}

@@ -3,8 +3,8 @@
 //
 // Operands are addressed through tables of offsets, so the same product serves
 // convolutions, dense layers and their transposes without copying anything.
-// No list may be empty unless a kernel says so. The assembly checks no bounds. The portable set does, and is the definition
-// of each kernel: test every caller with it.
+// No list may be empty unless a kernel says so. The assembly checks no bounds. The portable set does,
+// and is the definition of each kernel: test every caller with it.
 package kernel
 
 //go:generate go run -C gen . -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel
@@ -61,7 +61,8 @@ type Set struct {
 // A block is Accumulate for a window of one size.
 type block struct {
 	height, width int
-	accumulate    func(dst []float32, dstStride int, src []float32, srcStride int, values []float32, offsets []int32, step int)
+	accumulate    func(dst []float32, dstStride int, src []float32, srcStride int,
+		values []float32, offsets []int32, step int)
 }
 
 // Available returns the sets that this processor can run, the fastest first.

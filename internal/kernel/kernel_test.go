@@ -29,7 +29,8 @@ func TestSetsAgreeAndWriteNothingElse(t *testing.T) {
 	for name, run := range map[string]func(*Set, *operands){
 		"Multiply": func(s *Set, o *operands) { s.Multiply(o.c[1:], 37, o.a, o.tags[50:], o.tags[:o.n], o.b[1:], o.a) },
 		"Update": func(s *Set, o *operands) {
-			s.Update(o.c, o.d, &Rule{Scale: 0.5, Momentum: 0.25, Rate: 2, Floor: 1}, o.a, o.tags[50:], o.tags[:o.n], o.b)
+			rule := &Rule{Scale: 0.5, Momentum: 0.25, Rate: 2, Floor: 1}
+			s.Update(o.c, o.d, rule, o.a, o.tags[50:], o.tags[:o.n], o.b)
 		},
 		"Pool":      func(s *Set, o *operands) { s.Pool(o.c, o.cells(), o.kept, o.a, o.tags, 1+o.n%16, o.b) },
 		"Gate":      func(s *Set, o *operands) { s.Gate(o.c, o.d, o.a, o.b, o.cells()) },
@@ -49,13 +50,17 @@ func TestSetsAgreeAndWriteNothingElse(t *testing.T) {
 			result := func(s Set) operands {
 				random := rand.New(rand.NewPCG(uint64(n), 0))
 				numbers := func() []float32 { return draw[float32](random, size, -3, 3) }
-				o := operands{numbers(), numbers(), numbers(), numbers(), draw[int32](random, size, 0, 500), draw[int32](random, size, 0, 2), n}
+				o := operands{
+					numbers(), numbers(), numbers(), numbers(),
+					draw[int32](random, size, 0, 500), draw[int32](random, size, 0, 2), n,
+				}
 				run(&s, &o)
 				return o
 			}
 			want := result(portable())
 			for _, s := range vectorSets() {
-				if got := result(s); !slices.Equal(got.c, want.c) || !slices.Equal(got.d, want.d) || !slices.Equal(got.kept, want.kept) {
+				got := result(s)
+				if !slices.Equal(got.c, want.c) || !slices.Equal(got.d, want.d) || !slices.Equal(got.kept, want.kept) {
 					t.Errorf("%s of %s differs from the portable one in case %d", name, s.Name, n)
 				}
 			}

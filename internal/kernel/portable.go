@@ -58,7 +58,9 @@ func gate(panel, sum, gradient, out []float32, cells []int32) {
 	}
 }
 
-func selectMatches(keptValues []float32, keptTags []int32, values []float32, tags, keys []int32, want int32, n int) int {
+func selectMatches(
+	keptValues []float32, keptTags []int32, values []float32, tags, keys []int32, want int32, n int,
+) int {
 	count := 0
 	for i, value := range values[:n] {
 		keptValues[count], keptTags[count] = value, tags[i]

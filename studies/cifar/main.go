@@ -49,7 +49,8 @@ func main() {
 	flag.StringVar(&s.data, "data", "", "the `folder` of CIFAR-10 in its binary layout")
 	flag.StringVar(&s.work, "work", "", "the `folder` for checkpoints and results, 10 MB a run")
 	flag.StringVar(&s.figure, "figure", filepath.Join("docs", "images", "cifar.png"), "the `file` for the figure")
-	flag.StringVar(&s.csv, "csv", filepath.Join("studies", "cifar", "results.csv"), "the `file` for each epoch's results")
+	flag.StringVar(&s.csv, "csv", filepath.Join("studies", "cifar", "results.csv"),
+		"the `file` for each epoch's results")
 	flag.IntVar(&s.seeds, "seeds", 5, "runs of each setting")
 	flag.IntVar(&s.epochs, "epochs", 6, "epochs of each run")
 	flag.IntVar(&s.jobs, "jobs", runtime.GOMAXPROCS(0), "runs at a time, each on one core")

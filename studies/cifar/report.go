@@ -130,7 +130,8 @@ func (s study) writeCSV(results map[run]result) error {
 	file := []byte("setting,seed,epoch,train_loss,validation_error,cpu_seconds\n")
 	for _, r := range s.runs() {
 		for _, e := range results[r].Epochs {
-			file = fmt.Appendf(file, "%s,%d,%d,%.4f,%.4f,%.2f\n", r.key, r.seed, e.Epoch, e.TrainLoss, e.ValidationError, e.TrainSeconds)
+			file = fmt.Appendf(file, "%s,%d,%d,%.4f,%.4f,%.2f\n",
+				r.key, r.seed, e.Epoch, e.TrainLoss, e.ValidationError, e.TrainSeconds)
 		}
 	}
 	return renameio.WriteFile(s.csv, file, 0o666)

@@ -85,7 +85,8 @@ func (s study) train(ctx context.Context, r run) error {
 		if err := s.save(r, done, trainer.Checkpoint()); err != nil {
 			return err
 		}
-		log.Printf("%s epoch %d: loss %.3f, validation error %.2f%%, %.1f s", r, record.Epoch, record.TrainLoss, 100*record.ValidationError, record.TrainSeconds)
+		log.Printf("%s epoch %d: loss %.3f, validation error %.2f%%, %.1f s",
+			r, record.Epoch, record.TrainLoss, 100*record.ValidationError, record.TrainSeconds)
 	}
 	return nil
 }

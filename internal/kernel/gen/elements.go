@@ -43,8 +43,10 @@ func (s isa) blend(mask, src, dst operand.Op) {
 }
 
 func (s isa) pool() {
-	begin("pool"+s.name, "(out []float32, cells, winners []int32, panel []float32, tags []int32, window int, bias []float32)")
-	out, cells, winners, panel, tags, bias := base("out"), base("cells"), base("winners"), base("panel"), base("tags"), base("bias")
+	begin("pool"+s.name,
+		"(out []float32, cells, winners []int32, panel []float32, tags []int32, window int, bias []float32)")
+	out, cells, winners := base("out"), base("cells"), base("winners")
+	panel, tags, bias := base("panel"), base("tags"), base("bias")
 	vectors := rowBytes / s.bytes // register j holds maxima, and vectors+j their tags
 	zero, tag, x := s.v(8), s.v(9), s.v(10)
 	s.zero(zero)
@@ -115,8 +117,10 @@ func (s isa) add() {
 }
 
 func selectAVX512() {
-	begin("selectAVX512", "(keptValues []float32, keptTags []int32, values []float32, tags, keys []int32, want int32, n int) int")
-	keptValues, keptTags, values, tags, keys := base("keptValues"), base("keptTags"), base("values"), base("tags"), base("keys")
+	begin("selectAVX512",
+		"(keptValues []float32, keptTags []int32, values []float32, tags, keys []int32, want int32, n int) int")
+	keptValues, keptTags := base("keptValues"), base("keptTags")
+	values, tags, keys := base("values"), base("tags"), base("keys")
 	want, zero, x, count, found := reg.Z0, reg.Z1, reg.Z2, GP64(), GP64()
 	VPBROADCASTD(Load(Param("want"), GP32()), want)
 	avx512.zero(zero)

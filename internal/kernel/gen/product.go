@@ -71,7 +71,8 @@ func (s isa) multiply() {
 }
 
 func (s isa) update() {
-	begin("update"+s.name, "(weights, momentum []float32, rule *struct{ Scale, Momentum, Rate, Floor float32 }, "+productArguments+")")
+	begin("update"+s.name,
+		"(weights, momentum []float32, rule *struct{ Scale, Momentum, Rate, Floor float32 }, "+productArguments+")")
 	s.product([]string{"weights", "momentum"}, 2*rows*rowBytes, func(row, column int) {
 		weights, momentum, rule := base("weights"), base("momentum"), integer("rule")
 		free := 2 * s.passRows
