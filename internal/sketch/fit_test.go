@@ -32,9 +32,11 @@ func TestFitToTheSummaryHasTheQuantilesOfFitToTheValues(t *testing.T) {
 					values[i] = math.Ceil(x)
 				}
 			}
-			options := fit.Options{Families: []dist.Family{must(dist.Lookup("lognormal"))(t)}, Components: len(truth.Components())}
+			families := []dist.Family{must(dist.Lookup("lognormal"))(t)}
+			options := fit.Options{Families: families, Components: len(truth.Components())}
 			buckets := must(empirical.FromIntervals(sketchOf(t, DefaultAccuracy, values...).Buckets()))(t)
-			binned, raw := must(fit.Data(t.Context(), buckets, options))(t), must(fit.Values(t.Context(), values, options))(t)
+			binned := must(fit.Data(t.Context(), buckets, options))(t)
+			raw := must(fit.Values(t.Context(), values, options))(t)
 			worst := 0.0
 			for _, p := range []float64{0.001, 0.01, 0.1, 0.25, 0.75, 0.95, 0.99, 0.999} {
 				worst = max(worst, math.Abs(must(binned.Model.Quantile(p))(t)/must(raw.Model.Quantile(p))(t)-1))

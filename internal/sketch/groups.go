@@ -11,7 +11,8 @@ import (
 // maxRows bounds the memory of all groups together. It is the most that a fit reads.
 const maxRows = 50_000_000
 
-var errManyIntervals = fmt.Errorf("there are more than the limit of %d distinct intervals in one summary; round their ends, or pass --column to summarise one of them", MaxBuckets)
+var errManyIntervals = fmt.Errorf("there are more than the limit of %d distinct intervals in one summary; "+
+	"round their ends, or pass --column to summarise one of them", MaxBuckets)
 
 // Groups holds a summary for each group of a table, which are numbered from 0. It takes
 // either values or intervals, and is not to be used after an error.
@@ -61,7 +62,8 @@ func (g *Groups) AddInterval(group int, row empirical.Interval) error {
 
 func (g *Groups) grow(rows int) error {
 	if g.rows += rows; g.rows > g.maxRows {
-		return fmt.Errorf("the summary has more than the limit of %d rows; choose a coarser accuracy or fewer groups", g.maxRows)
+		return fmt.Errorf("the summary has more than the limit of %d rows; choose a coarser accuracy or fewer groups",
+			g.maxRows)
 	}
 	return nil
 }

@@ -8,8 +8,10 @@ import (
 
 func TestTheRowsOfAllGroupsAreLimited(t *testing.T) {
 	for name, add := range map[string]func(*Groups, int) error{
-		"values":    func(g *Groups, group int) error { return g.AddValue(group, 1, 1) },
-		"intervals": func(g *Groups, group int) error { return g.AddInterval(group, empirical.Interval{Upper: 1, Weight: 1}) },
+		"values": func(g *Groups, group int) error { return g.AddValue(group, 1, 1) },
+		"intervals": func(g *Groups, group int) error {
+			return g.AddInterval(group, empirical.Interval{Upper: 1, Weight: 1})
+		},
 	} {
 		g := &Groups{grid: 100, maxRows: 2}
 		for i, group := range []int{0, 5, 5, 0, 3} {
@@ -23,7 +25,8 @@ func TestTheRowsOfAllGroupsAreLimited(t *testing.T) {
 func TestDistinctIntervalsAreLimited(t *testing.T) {
 	g := &Groups{maxRows: maxRows}
 	for i := range MaxBuckets + 1 {
-		if err := g.AddInterval(0, empirical.Interval{Upper: float64(i), Weight: 1}); (err == errManyIntervals) != (i == MaxBuckets) {
+		err := g.AddInterval(0, empirical.Interval{Upper: float64(i), Weight: 1})
+		if (err == errManyIntervals) != (i == MaxBuckets) {
 			t.Fatalf("interval %d gave %v", i+1, err)
 		}
 	}

@@ -40,7 +40,8 @@ type Sketch struct {
 // by at most accuracy times its size.
 func gridFor(accuracy float64) (grid, error) {
 	if !(accuracy >= finestAccuracy && accuracy <= coarsestAccuracy) {
-		return 0, fmt.Errorf("the accuracy is %g; use a fraction from %g to %g, such as 0.01 for 1%%", accuracy, finestAccuracy, coarsestAccuracy)
+		return 0, fmt.Errorf("the accuracy is %g; use a fraction from %g to %g, such as 0.01 for 1%%",
+			accuracy, finestAccuracy, coarsestAccuracy)
 	}
 	return grid(math.Ceil(0.5 / accuracy)), nil
 }
@@ -51,7 +52,8 @@ func (k grid) newSketch() *Sketch { return &Sketch{grid: k, counts: map[int32]fl
 func (s *Sketch) Add(x, weight float64) error {
 	switch {
 	case !(math.Abs(x) <= largestValue):
-		return fmt.Errorf("%g cannot be summarised; values must be numbers within ±%g, so correct it or change the units", x, largestValue)
+		return fmt.Errorf("%g cannot be summarised; "+
+			"values must be numbers within ±%g, so correct it or change the units", x, largestValue)
 	case !(weight >= 0):
 		return fmt.Errorf("the weight is %g; weights must be numbers, 0 or more", weight)
 	case s.total+weight > largestTotal:

@@ -62,10 +62,13 @@ func TestBucketsOfAnExample(t *testing.T) {
 func TestMergingEqualsAddingEverything(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		accuracy := rapid.Float64Range(finestAccuracy, coarsestAccuracy).Draw(t, "accuracy")
-		values := rapid.SliceOf(rapid.OneOf(rapid.Float64Range(-largestValue, largestValue), rapid.SampledFrom([]float64{-1, 0, 1})))
+		values := rapid.SliceOf(rapid.OneOf(
+			rapid.Float64Range(-largestValue, largestValue), rapid.SampledFrom([]float64{-1, 0, 1}),
+		))
 		a, b := append(values.Draw(t, "a"), 1), values.Draw(t, "b")
 		merged := Groups{maxRows: maxRows}
-		for _, row := range slices.Concat(sketchOf(t, accuracy, b...).Buckets(), sketchOf(t, accuracy, a...).Buckets()) {
+		parts := slices.Concat(sketchOf(t, accuracy, b...).Buckets(), sketchOf(t, accuracy, a...).Buckets())
+		for _, row := range parts {
 			if err := merged.AddInterval(0, row); err != nil {
 				t.Fatal(err)
 			}
@@ -75,7 +78,8 @@ func TestMergingEqualsAddingEverything(t *testing.T) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 		for _, x := range slices.Concat(a, b) {
-			if !slices.ContainsFunc(got, func(r empirical.Interval) bool { return x == r.Upper || r.Lower < x && x < r.Upper }) {
+			holds := func(r empirical.Interval) bool { return x == r.Upper || r.Lower < x && x < r.Upper }
+			if !slices.ContainsFunc(got, holds) {
 				t.Fatalf("no bucket holds %v", x)
 			}
 		}
@@ -107,7 +111,9 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := s.Buckets()
-	for _, bad := range [][2]float64{{math.NaN(), 1}, {math.Inf(-1), 1}, {1e301, 1}, {1, -1}, {1, math.NaN()}, {0, math.Inf(1)}, {2, largestTotal}} {
+	for _, bad := range [][2]float64{
+		{math.NaN(), 1}, {math.Inf(-1), 1}, {1e301, 1}, {1, -1}, {1, math.NaN()}, {0, math.Inf(1)}, {2, largestTotal},
+	} {
 		if s.Add(bad[0], bad[1]) == nil {
 			t.Errorf("%v with weight %v was accepted", bad[0], bad[1])
 		}
@@ -144,7 +150,9 @@ func TestMemoryFollowsTheBucketsInUse(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	for _, values := range [][]float64{{1e-200, -1, 1e200}, lognormalValues(30), lognormalValues(200), lognormalValues(300), lognormalValues(3000)} {
+	for _, values := range [][]float64{
+		{1e-200, -1, 1e200}, lognormalValues(30), lognormalValues(200), lognormalValues(300), lognormalValues(3000),
+	} {
 		sketches := make([]*Sketch, 500)
 		before := heap()
 		for i := range sketches {

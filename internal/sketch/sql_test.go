@@ -46,7 +46,8 @@ func TestTheManualsSQLGivesTheSameBuckets(t *testing.T) {
 	for _, x := range values {
 		fmt.Fprintf(script, "INSERT INTO data VALUES (ieee754_from_blob(x'%016x'));\n", math.Float64bits(x))
 	}
-	fmt.Fprintf(script, "SELECT hex(ieee754_to_blob(lower)), hex(ieee754_to_blob(upper)), count FROM (%s);\n", strings.ReplaceAll(query, "greatest", "max"))
+	fmt.Fprintf(script, "SELECT hex(ieee754_to_blob(lower)), hex(ieee754_to_blob(upper)), count FROM (%s);\n",
+		strings.ReplaceAll(query, "greatest", "max"))
 	cmd := exec.CommandContext(t.Context(), "sqlite3", "-bail", "-list", "-noheader")
 	cmd.Stdin = script
 	output, err := cmd.CombinedOutput()
@@ -61,7 +62,9 @@ func TestTheManualsSQLGivesTheSameBuckets(t *testing.T) {
 		if _, err := fmt.Sscanf(line, "%x|%x|%g", &lower, &upper, &count); err != nil {
 			t.Fatalf("%q: %v", line, err)
 		}
-		got = append(got, empirical.Interval{Lower: math.Float64frombits(lower), Upper: math.Float64frombits(upper), Weight: count})
+		got = append(got, empirical.Interval{
+			Lower: math.Float64frombits(lower), Upper: math.Float64frombits(upper), Weight: count,
+		})
 	}
 	slices.SortFunc(got, func(a, b empirical.Interval) int { return cmp.Compare(a.Lower+a.Upper, b.Lower+b.Upper) })
 	if want := sketchOf(t, DefaultAccuracy, values...).Buckets(); !slices.Equal(got, want) {

@@ -44,7 +44,9 @@ func ReadBinary(ctx context.Context, path string, stdin io.Reader, opts BinaryOp
 	if err := checkDecimal(opts.Decimal); err != nil {
 		return Binary{}, err
 	}
-	return interruptibly(ctx, path, func() (Binary, error) { return readBinary(ctx, path, stdin, opts, defaultLimits()) })
+	return interruptibly(ctx, path, func() (Binary, error) {
+		return readBinary(ctx, path, stdin, opts, defaultLimits())
+	})
 }
 
 func readBinary(ctx context.Context, path string, stdin io.Reader, opts BinaryOptions, lim limits) (Binary, error) {
@@ -94,7 +96,8 @@ func (r *binaryReader) begin(b block, p *binaryPart) func() {
 func (r *binaryReader) finish(b block, p *binaryPart) (err error) {
 	if errors.Is(p.err, errNeedsDecimal) {
 		if r.mark == 0 {
-			if r.mark, err = detectDecimal(b, r.sep, func(column int) bool { return column == r.weights }, nil); err != nil {
+			r.mark, err = detectDecimal(b, r.sep, func(column int) bool { return column == r.weights }, nil)
+			if err != nil {
 				return err
 			}
 		}
@@ -119,7 +122,8 @@ func (r *binaryReader) finish(b block, p *binaryPart) (err error) {
 	r.dropped.join(p.dropped)
 	r.zeroCounts = r.zeroCounts || p.zeroCounts
 	if r.tally.bytes() > r.tallyBytes {
-		return fmt.Errorf("the distinct rows take more than the limit of %d MiB; use a sample of them, or fewer --columns", r.tallyBytes>>20)
+		return fmt.Errorf("the distinct rows take more than the limit of %d MiB; "+
+			"use a sample of them, or fewer --columns", r.tallyBytes>>20)
 	}
 	return nil
 }
@@ -141,11 +145,13 @@ func (r *binaryReader) thirdLevel(b block) error {
 	switch {
 	case isComment(record.raw, r.sep):
 		return errComment(record)
-	case summaryLabel(record.cells) != nil && !slices.ContainsFunc(ls, func(l level) bool { return l.key.rank == labelLevel && l.line < record.line }):
+	case summaryLabel(record.cells) != nil &&
+		!slices.ContainsFunc(ls, func(l level) bool { return l.key.rank == labelLevel && l.line < record.line }):
 		return errSummary(record)
 	}
 	remedy := "correct it, write NA if it is missing, recode the column to two levels, or leave it out with --columns"
-	if r.weights < 0 && !slices.ContainsFunc(ls, func(l level) bool { return l.key.rank != numberLevel || l.key.value < 0 }) {
+	notCount := func(l level) bool { return l.key.rank != numberLevel || l.key.value < 0 }
+	if r.weights < 0 && !slices.ContainsFunc(ls, notCount) {
 		remedy += "; if it holds counts, name it with --weights"
 	}
 	ls = ls.oddOneLast()
@@ -195,7 +201,8 @@ func (t *Binary) replaceInvalidText() {
 		}
 	}
 	if invalid != "" {
-		t.Warnings = append(t.Warnings, quote(invalid)+" is not UTF-8, so some letters are lost; save the file as CSV in UTF-8")
+		t.Warnings = append(t.Warnings, quote(invalid)+" is not UTF-8, so some letters are lost; "+
+			"save the file as CSV in UTF-8")
 	}
 }
 
@@ -212,13 +219,16 @@ func (r *binaryReader) checkRows() error {
 	case total > 0:
 		return nil
 	case empty >= 0:
-		return fmt.Errorf("column %s has no values, so no row is complete; fill it in, or leave it out with --columns", r.describe(empty))
+		return fmt.Errorf("column %s has no values, so no row is complete; fill it in, or leave it out with --columns",
+			r.describe(empty))
 	case r.weights >= 0 && r.dropped.weight == 0 && !r.zeroCounts:
-		return fmt.Errorf("column %s has no counts; fill it in, or delete it if each row is one observation", r.list([]int{r.weights}))
+		return fmt.Errorf("column %s has no counts; fill it in, or delete it if each row is one observation",
+			r.list([]int{r.weights}))
 	case r.zeroCounts:
 		return fmt.Errorf("every complete row has a count of 0; check column %s", r.list([]int{r.weights}))
 	}
-	return fmt.Errorf("no row is complete (%s with a missing value); leave out the columns with most gaps with --columns", plural(r.dropped.rows, "row"))
+	return fmt.Errorf("no row is complete (%s with a missing value); "+
+		"leave out the columns with most gaps with --columns", plural(r.dropped.rows, "row"))
 }
 
 func (r *binaryReader) errConstant(j int) error {

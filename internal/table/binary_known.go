@@ -35,7 +35,8 @@ func (k *knownCells) learn(lay *binaryLayout, r *splitter, pattern []uint64) {
 		return
 	}
 	k.pieces = slices.AppendSeq(k.pieces[:0], bytes.SplitSeq(r.raw, []byte{r.sep}))
-	aligned := r.sep == spaceRuns && (bytes.IndexByte(r.raw, '\t') >= 0 || slices.ContainsFunc(k.pieces, func(piece []byte) bool { return len(piece) == 0 }))
+	isEmpty := func(piece []byte) bool { return len(piece) == 0 }
+	aligned := r.sep == spaceRuns && (bytes.IndexByte(r.raw, '\t') >= 0 || slices.ContainsFunc(k.pieces, isEmpty))
 	if len(k.pieces) != len(r.cells) || r.nextLine != r.line+1 || aligned || len(r.cells) > len(lay.numeric) {
 		return // the pieces are not the cells, or further cells need checking
 	}
@@ -51,7 +52,8 @@ func (k *knownCells) learn(lay *binaryLayout, r *splitter, pattern []uint64) {
 }
 
 func (k *knownCells) start(lay *binaryLayout, width int) {
-	k.columns = slices.Repeat([]knownColumn{{head: [2]uint64{1, 1}, variable: -1, end: lay.sep}}, width) // a mask of 0 never gives 1
+	// A mask of 0 never gives 1.
+	k.columns = slices.Repeat([]knownColumn{{head: [2]uint64{1, 1}, variable: -1, end: lay.sep}}, width)
 	k.columns[width-1].end = '\n'
 	for j, column := range lay.variables {
 		k.columns[column].variable = j

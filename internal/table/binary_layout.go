@@ -33,7 +33,9 @@ func detectBinaryLayout(blocks *blockReader, opts BinaryOptions) (*binaryLayout,
 	data := slices.DeleteFunc(s.rows, func(r row) bool { return r.start < lay.dataStart })
 	l := &binaryLayout{layout: lay, weights: -1}
 	if lay.names == nil && len(data[0].cells) > 1 && couldBeNames(data[0]) {
-		lay.warnings = append(lay.warnings, fmt.Sprintf("took %s on line %d for data; if it is the header, pass --columns with its names", quote(data[0].raw), data[0].line))
+		lay.warnings = append(lay.warnings, fmt.Sprintf(
+			"took %s on line %d for data; if it is the header, pass --columns with its names",
+			quote(data[0].raw), data[0].line))
 	}
 	counts := l.columnsWhere(func(i int) bool { return strings.EqualFold(strings.TrimSpace(l.name(i)), countName) })
 	for i, name := range l.names {
@@ -47,7 +49,8 @@ func detectBinaryLayout(blocks *blockReader, opts BinaryOptions) (*binaryLayout,
 
 // couldBeNames recognises a row of labels that all differ.
 func couldBeNames(r row) bool {
-	return allDiffer(r.cells) && slices.ContainsFunc(r.cells, func(cell []byte) bool { return keyOf(cell).rank == labelLevel }) &&
+	isLabel := func(cell []byte) bool { return keyOf(cell).rank == labelLevel }
+	return allDiffer(r.cells) && slices.ContainsFunc(r.cells, isLabel) &&
 		!slices.ContainsFunc(r.cells, func(cell []byte) bool { return kindOf(cell) != word })
 }
 
@@ -74,7 +77,8 @@ func (l *binaryLayout) chooseColumns(opts BinaryOptions, counts []int, data []ro
 		l.weights = counts[0]
 	}
 	if slices.Contains(l.variables, l.weights) {
-		return fmt.Errorf("column %s holds the counts, so it is not a variable; take it out of --columns", l.list([]int{l.weights}))
+		return fmt.Errorf("column %s holds the counts, so it is not a variable; take it out of --columns",
+			l.list([]int{l.weights}))
 	}
 	if opts.Columns == nil {
 		return l.chooseAll(data)
@@ -94,7 +98,8 @@ func (l *binaryLayout) chooseAll(data []row) error {
 				continue
 			}
 			if l.names != nil {
-				return fmt.Errorf("column %d has values but no name, and is not an index; name it in the header, or choose the variables with --columns", i+1)
+				return fmt.Errorf("column %d has values but no name, and is not an index; "+
+					"name it in the header, or choose the variables with --columns", i+1)
 			}
 		}
 		l.variables = append(l.variables, i)
@@ -117,7 +122,8 @@ func (l *binaryLayout) nameVariables() error {
 	case len(l.variables) == 0:
 		return errors.New("there is no column of yes/no values; check that this is the right file")
 	case len(l.variables) > maxVariables:
-		return fmt.Errorf("there are more than the limit of %d variables; choose some with --columns, and check that a row is an observation", maxVariables)
+		return fmt.Errorf("there are more than the limit of %d variables; "+
+			"choose some with --columns, and check that a row is an observation", maxVariables)
 	}
 	for _, i := range l.variables {
 		name := l.name(i)

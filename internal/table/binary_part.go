@@ -54,7 +54,10 @@ func (c *partColumn) levelOf(cell []byte, line int) int {
 
 // parse fills p from a block. It stops at the first error or third level.
 func (p *binaryPart) parse(lay *binaryLayout, b block, mark byte) {
-	*p = binaryPart{lay: lay, mark: mark, columns: make([]partColumn, len(lay.variables)), patterns: p.patterns[:0], weights: p.weights[:0]}
+	*p = binaryPart{
+		lay: lay, mark: mark, columns: make([]partColumn, len(lay.variables)),
+		patterns: p.patterns[:0], weights: p.weights[:0],
+	}
 	pattern := make([]uint64, wordsFor(len(lay.variables)))
 	for records, more := newSplitter(b, lay.sep), true; more; {
 		p.addKnownRows(records, pattern)

@@ -81,8 +81,9 @@ func (s *sample) markLevels(opts BinaryOptions) {
 		}
 	}
 	// numpy.savetxt writes the header as a comment.
-	if last := first - 1; last >= 0 && first < len(s.rows) && len(s.rows[last].cells) == s.width() && s.sep != noSeparator &&
-		!slices.ContainsFunc(s.rows[:first], func(r row) bool { return !r.comment && filledWidth(r.cells) >= s.width()-1 }) {
+	isFull := func(r row) bool { return !r.comment && filledWidth(r.cells) >= s.width()-1 }
+	if last := first - 1; last >= 0 && first < len(s.rows) && len(s.rows[last].cells) == s.width() &&
+		s.sep != noSeparator && !slices.ContainsFunc(s.rows[:first], isFull) {
 		s.rows[last].comment = false
 	}
 }
@@ -125,7 +126,8 @@ func (s sample) firstRowOfLevels(opts BinaryOptions) int {
 	}
 	// Nothing repeats, so there are few rows, or the columns are not yes/no. Reading them will tell.
 	full := slices.IndexFunc(s.rows, func(r row) bool { return !r.comment && filledWidth(r.cells) >= width })
-	if full >= 0 && !slices.ContainsFunc(s.rows[full].cells, func(cell []byte) bool { return !equalsAny(cell, "0", "1", "-1") }) {
+	notBit := func(cell []byte) bool { return !equalsAny(cell, "0", "1", "-1") }
+	if full >= 0 && !slices.ContainsFunc(s.rows[full].cells, notBit) {
 		return full
 	}
 	return full + 1
@@ -134,7 +136,8 @@ func (s sample) firstRowOfLevels(opts BinaryOptions) int {
 // namesOutweigh tells names from a row of data with a bad cell.
 func namesOutweigh(r row, usual, odd int) bool {
 	for i, cell := range r.cells[1:] {
-		if previous, next := keyOf(r.cells[i]), keyOf(cell); next.rank != numberLevel || next.value != previous.value+1 && r.kinds[i] != missing {
+		previous, next := keyOf(r.cells[i]), keyOf(cell)
+		if next.rank != numberLevel || next.value != previous.value+1 && r.kinds[i] != missing {
 			return odd >= usual
 		}
 	}
@@ -142,7 +145,9 @@ func namesOutweigh(r row, usual, odd int) bool {
 }
 
 func hasName(r row, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return kindOf([]byte(name)) == word && matchName(r.cells, name) != nil })
+	return slices.ContainsFunc(names, func(name string) bool {
+		return kindOf([]byte(name)) == word && matchName(r.cells, name) != nil
+	})
 }
 
 func allDiffer(cells [][]byte) bool {
@@ -192,7 +197,8 @@ func (c census) compare(r row, weights int) (usual, odd int) {
 		switch key, distinct := keyOf(r.cells[j]), len(column.levels); {
 		case column.levels[key] > 0:
 			usual++
-		case key.rank != numberLevel && 2*column.numbers > column.filled, distinct == 2 && column.filled > 2 && j != weights:
+		case key.rank != numberLevel && 2*column.numbers > column.filled,
+			distinct == 2 && column.filled > 2 && j != weights:
 			odd++
 		}
 	}

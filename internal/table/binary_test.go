@@ -73,40 +73,53 @@ var acceptedTables = []struct {
 	{name: "bits", text: "a,b\n" + bits01, want: fromBits},
 	{name: "numbers", text: "a,b\n-1,1.0\n+1,-0.0\n1,1\n−1,1e0", want: "a=-1/1 b=0/1" + tallied},
 	{name: "larger number", text: "a,b\n9,2\n10,1\n10,2\n9,2\n", want: "a=9/10 b=1/2" + tallied},
-	{name: "any case", text: "a,b\n no ,True\nYES,false\nyes,TRUE\nNo,\u00a0true\n", want: "a=No/YES b=false/TRUE" + tallied},
+	{name: "any case", text: "a,b\n no ,True\nYES,false\nyes,TRUE\nNo,\u00a0true\n",
+		want: "a=No/YES b=false/TRUE" + tallied},
 	{name: "labels", text: "a,b\n" + labelled, want: fromWords},
 	{name: "no against a label", text: "a,b\nno,+\nhigh,-\nhigh,+\nno,+\n", want: "a=no/high b=-/+" + tallied},
 	{name: "labels that differ in case", text: "a,b\nA,M\na,F\na,M\nA,M\n", want: "a=A/a b=F/M" + tallied},
 	{name: "counts", text: "a, Count ,b\n0,1.5,1\n1,1,0\n1,1,1\n0,0.5,1\n0,0,0\n", want: fromBits},
-	{name: "decimal commas", text: "a;b;w\n0,0;1,0;2\n1,0;0,0;0,25\n1,0;0,0;0,75\n1,0;1,0;1\n", opts: weightsIn("w"), want: fromBits},
+	{name: "decimal commas", text: "a;b;w\n0,0;1,0;2\n1,0;0,0;0,25\n1,0;0,0;0,75\n1,0;1,0;1\n",
+		opts: weightsIn("w"), want: fromBits},
 	{name: "two rows", text: "a,b,count\nf,old,3\nm,young,4\n", want: "a=f/m b=old/young 00:3 11:4"},
-	{name: "chosen columns", text: "id,b,note,a\n1,1,x,0\n2,0,,1\n3,1,\"y,z\",1\n4,1,w,0\n", opts: only("A", "2"), want: fromBits},
+	{name: "chosen columns", text: "id,b,note,a\n1,1,x,0\n2,0,,1\n3,1,\"y,z\",1\n4,1,w,0\n",
+		opts: only("A", "2"), want: fromBits},
 
 	{name: "no header", text: bits01, want: "V1=0/1 V2=0/1" + tallied},
 	{name: "no header, two rows", text: "0,1\n1,0\n", want: "V1=0/1 V2=0/1 01:1 10:1"},
 	{name: "no header, words", text: yesNo, want: "V1=n/y V2=n/y" + tallied},
-	{name: "no header, labels", text: labelled, want: "V1=female/male V2=old/young" + tallied, warning: "line 1 for data"},
-	{name: "no header, counts", text: "0,1,2\n1,0,1\n1,1,1\n0,0,0\n", opts: weightsIn("3"), want: "V1=0/1 V2=0/1" + tallied},
+	{name: "no header, labels", text: labelled,
+		want: "V1=female/male V2=old/young" + tallied, warning: "line 1 for data"},
+	{name: "no header, counts", text: "0,1,2\n1,0,1\n1,1,1\n0,0,0\n",
+		opts: weightsIn("3"), want: "V1=0/1 V2=0/1" + tallied},
 	{name: "no header, title", text: "A survey\n\n" + yesNo, want: "V1=n/y V2=n/y" + tallied},
 	{name: "a name is a level", text: "x,y\n" + yesNo, want: "x=n/y y=n/y" + tallied},
-	{name: "all names are levels", text: "male,young\n" + labelled, opts: only("male", "young"), want: "male=female/male young=old/young" + tallied},
+	{name: "all names are levels", text: "male,young\n" + labelled, opts: only("male", "young"),
+		want: "male=female/male young=old/young" + tallied},
 	{name: "numbered columns", text: "0,1,2\n0,1,0\n1,0,1\n1,1,1\n", want: "0=0/1 1=0/1 2=0/1 010:1 101:1 111:1"},
 	{name: "titles", text: "Votes, 1984\nSecond line\n\na,b\n" + yesNo, want: fromYesNo},
-	{name: "padded titles", text: "Votes;;\n;;\na;b;\n" + strings.ReplaceAll(strings.ReplaceAll(labelled, ",", ";"), "\n", ";\n"), want: fromWords},
+	{name: "padded titles",
+		text: "Votes;;\n;;\na;b;\n" + strings.ReplaceAll(strings.ReplaceAll(labelled, ",", ";"), "\n", ";\n"),
+		want: fromWords},
 	{name: "comments", text: "# one, two\na,b\n" + yesNo, want: fromYesNo},
 	{name: "savetxt", text: "# a b\n" + strings.ReplaceAll(bits01, ",", " "), want: fromBits},
-	{name: "tabs and CRLF", text: "\ufeff" + strings.NewReplacer(",", "\t", "\n", "\r\n").Replace("a,b\n"+labelled), want: fromWords},
+	{name: "tabs and CRLF", text: "\ufeff" + strings.NewReplacer(",", "\t", "\n", "\r\n").Replace("a,b\n"+labelled),
+		want: fromWords},
 	{name: "aligned", text: " a   b\n n   y\n y\tn\n y y\n n y \n", want: fromYesNo},
 	{name: "sep line", text: "sep=:\n" + strings.ReplaceAll("a,b\n"+yesNo, ",", ":"), want: fromYesNo},
 	{name: "pandas", text: ",a,b\n0,0,1\n1,1,0\n2,1,1\n3,0,1\n", want: fromBits},
-	{name: "write.csv", text: `"","a","b"` + "\n" + `"1","n","y"` + "\n" + `"2","y","n"` + "\n" + `"3","y","y"` + "\n" + `"4","n","y"`, want: fromYesNo},
+	{name: "write.csv",
+		text: `"","a","b"` + "\n" + `"1","n","y"` + "\n" + `"2","y","n"` + "\n" + `"3","y","y"` + "\n" + `"4","n","y"`,
+		want: fromYesNo},
 	{name: "write.table", text: "a b\nann n y\nbob y n\ncy y y\ndi n y\n", want: fromYesNo},
 	{name: "margins", text: ",,a,b\n,,n,y\n,,y,n\n,,y,y\n,,n,y\n", want: fromYesNo},
 	{name: "one column", text: "a\nnot at all\nmuch\n\nmuch\n", want: "a=much/not at all 0:2 1:1"},
 	{name: "empty rows", text: "a,b\n\n" + yesNo + "\n,\n,\n", want: fromYesNo},
 
-	{name: "incomplete rows", text: "a,b\nNA,y\n,\n" + yesNo + "y\n", want: fromYesNo, warning: "dropped 3 incomplete rows (first on line 2)"},
-	{name: "incomplete counts", text: "a,b,count\n0,1,2\n1,,7\n1,0,1\n1,1,1\n0,0,\n", want: fromBits, warning: "2 incomplete rows with a total count of 7"},
+	{name: "incomplete rows", text: "a,b\nNA,y\n,\n" + yesNo + "y\n",
+		want: fromYesNo, warning: "dropped 3 incomplete rows (first on line 2)"},
+	{name: "incomplete counts", text: "a,b,count\n0,1,2\n1,,7\n1,0,1\n1,1,1\n0,0,\n",
+		want: fromBits, warning: "2 incomplete rows with a total count of 7"},
 	{name: "Latin-1", text: "\xe4,b\n" + yesNo, want: "\ufffd=n/y b=n/y" + tallied, warning: "not UTF-8"},
 }
 
@@ -115,7 +128,8 @@ func TestAcceptedTables(t *testing.T) {
 		for _, blockBytes := range []int{1, 4096} {
 			got, err := readBinaryText(c.text, c.opts, blockBytes)
 			warnings := strings.Join(got.Warnings, "\n")
-			if err != nil || summary(got) != c.want || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
+			if err != nil || summary(got) != c.want ||
+				!strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
 				t.Errorf("%s: got %s, %q, %v; want %s, %q", c.name, summary(got), warnings, err, c.want, c.warning)
 			}
 		}
@@ -129,13 +143,16 @@ var refusedTables = []struct {
 }{
 	{text: "", want: "there is no data"},
 	{text: "a,b\n", want: "no values below the header"},
-	{text: "a,b\n" + yesNo + "y,?\nmaybe,n\n", want: `line 6: column "b" has a third level, "?", beside "y" (line 2) and "n" (line 3); correct it`},
-	{text: "a,b\nx,y\n" + yesNo, want: `line 2: column "a" has a third level, "x", beside "n" (line 3) and "y" (line 4)`},
+	{text: "a,b\n" + yesNo + "y,?\nmaybe,n\n",
+		want: `line 6: column "b" has a third level, "?", beside "y" (line 2) and "n" (line 3); correct it`},
+	{text: "a,b\nx,y\n" + yesNo,
+		want: `line 2: column "a" has a third level, "x", beside "n" (line 3) and "y" (line 4)`},
 	{text: "n,y,n\n" + "y,n,y\nn,n,n\ny,y,y\nn,oops,y\n", want: `line 5: column 2 has a third level, "oops"`},
 	{text: "oops,y,n\n" + "y,n,y\nn,n,n\ny,y,y\nn,y,y\n", want: `line 1: column 1 has a third level, "oops"`},
 	{text: "a,freq\n0,5\n1,7\n0,2\n", want: "name it with --weights"},
 	{text: "a,b\n1,0\n1,1\n", want: `column "a" is constant: it is "1" in every row; leave it out`},
-	{text: "a,b\n0,\n1,0\n1,1\n", want: `column "a" is constant: it is "1" in every complete row (1 incomplete row dropped)`},
+	{text: "a,b\n0,\n1,0\n1,1\n",
+		want: `column "a" is constant: it is "1" in every complete row (1 incomplete row dropped)`},
 	{text: "a,b,count\n0,1,0\n1,0,2\n1,1,2\n", want: `it is "1" in every row whose count is above 0`},
 	{text: "a,b\n0,\n1,\n", want: `column "b" has no values`},
 	{text: "a,b\n0,\n,1\n1,\n", want: "no row is complete"},
@@ -159,7 +176,8 @@ var refusedTables = []struct {
 	{text: "a,count\n0,1\n1,2\n", opts: only("a", "count"), want: "holds the counts"},
 	{text: `{"format":1,"variables":["a"]}`, want: "a saved model"},
 	{text: strings.Repeat(strings.Repeat("0,", maxVariables)+"1\n", 2), want: "limit of 1000 variables"},
-	{text: "a,b\n" + yesNo, opts: BinaryOptions{Accept: func([]string) error { return errors.New("too many") }}, want: "too many"},
+	{text: "a,b\n" + yesNo, opts: BinaryOptions{Accept: func([]string) error { return errors.New("too many") }},
+		want: "too many"},
 }
 
 func TestRefusedTables(t *testing.T) {
@@ -174,13 +192,17 @@ func TestRefusedTables(t *testing.T) {
 func TestDistinctRowsHaveALimit(t *testing.T) {
 	lim := defaultLimits()
 	lim.tallyBytes = 16
-	_, err := readBinary(t.Context(), "-", strings.NewReader(strings.Repeat("0,", 30)+"1\n"+strings.Repeat(strings.Repeat("1,", 30)+"1\n", 2)), BinaryOptions{}, lim)
+	wide := strings.Repeat("0,", 30) + "1\n" + strings.Repeat(strings.Repeat("1,", 30)+"1\n", 2)
+	_, err := readBinary(t.Context(), "-", strings.NewReader(wide), BinaryOptions{}, lim)
 	wantError(t, err, "distinct rows take more than the limit")
 }
 
 // TestTablesReadBack covers the fast paths, several words a row, and cells marked as text.
 func TestTablesReadBack(t *testing.T) {
-	pairs := [][2]string{{"0", "1"}, {"n", "y"}, {"-1", "1"}, {"FALSE", "TRUE"}, {"-", "+"}, {"=1+1", "@x"}, {"'=a", "a,\"b\"\nc"}, {"the same start a", "the same start b"}, {"#a", "b;c"}}
+	pairs := [][2]string{
+		{"0", "1"}, {"n", "y"}, {"-1", "1"}, {"FALSE", "TRUE"}, {"-", "+"},
+		{"=1+1", "@x"}, {"'=a", "a,\"b\"\nc"}, {"the same start a", "the same start b"}, {"#a", "b;c"},
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.SampledFrom([]int{1, 2, 3, 4, 5, 20, 64, 65, 130}).Draw(t, "variables")
 		kinds := rapid.SampledFrom([]int{1, 2, 4, len(pairs)}).Draw(t, "kinds")
@@ -203,7 +225,8 @@ func TestTablesReadBack(t *testing.T) {
 			if j == 0 && rng.IntN(4) == 0 {
 				name = "Count"
 			}
-			want.Names, want.Levels, cells[j] = append(want.Names, name), append(want.Levels, pairs[rng.IntN(kinds)]), NameCell(name)
+			want.Names, cells[j] = append(want.Names, name), NameCell(name)
+			want.Levels = append(want.Levels, pairs[rng.IntN(kinds)])
 		}
 		write("", cells, "count")
 		for i := range 40 {
@@ -221,8 +244,10 @@ func TestTablesReadBack(t *testing.T) {
 			weights[string(key)] += float64(weight)
 			write(fmt.Sprintf(`"%d"`, i), cells, fmt.Sprint(weight))
 		}
-		got, err := readBinaryText(text.String(), BinaryOptions{}, rapid.SampledFrom([]int{100, 1 << 16}).Draw(t, "block"))
-		if err != nil || !slices.Equal(got.Names, want.Names) || !slices.Equal(got.Levels, want.Levels) || !maps.Equal(weightsByRow(got), weights) {
+		blockSize := rapid.SampledFrom([]int{100, 1 << 16}).Draw(t, "block")
+		got, err := readBinaryText(text.String(), BinaryOptions{}, blockSize)
+		if err != nil || !slices.Equal(got.Names, want.Names) || !slices.Equal(got.Levels, want.Levels) ||
+			!maps.Equal(weightsByRow(got), weights) {
 			t.Fatalf("got %s, %v from\n%s", summary(got), err, text.String())
 		}
 	})
@@ -244,7 +269,8 @@ func FuzzReadBinary(f *testing.F) {
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, %v in one block, but %v, %v in many", got, err, want, wantErr)
 		}
-		if len(weightsByRow(got)) != len(got.Weights) || slices.ContainsFunc(got.Weights, func(w float64) bool { return !(w > 0) }) {
+		notPositive := func(w float64) bool { return !(w > 0) }
+		if len(weightsByRow(got)) != len(got.Weights) || slices.ContainsFunc(got.Weights, notPositive) {
 			t.Fatalf("the rows of %v are not distinct and positive", got)
 		}
 	})

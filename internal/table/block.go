@@ -41,7 +41,8 @@ func (r *blockReader) fill(size int) {
 func (r *blockReader) grow(start int) error {
 	if len(r.pending)-start > r.recordBytes {
 		return lineErrorf(r.line+countLines(r.pending[:start]),
-			"the row is longer than the limit of %d MiB; close any open quote, or put each value on its own line", r.recordBytes>>20)
+			"the row is longer than the limit of %d MiB; close any open quote, or put each value on its own line",
+			r.recordBytes>>20)
 	}
 	r.fill(min(2*len(r.pending), start+r.recordBytes+1))
 	return nil
@@ -96,7 +97,9 @@ func (r *blockReader) next(spare []byte) (block, error) {
 // processBlocks works on blocks in parallel and finishes them in file order, so
 // the first error is the same for any number of threads. Only the functions that
 // begin returns run concurrently. Each T is reused for later blocks.
-func processBlocks[T any](ctx context.Context, r *blockReader, begin func(block, *T) func(), finish func(block, *T) error) error {
+func processBlocks[T any](
+	ctx context.Context, r *blockReader, begin func(block, *T) func(), finish func(block, *T) error,
+) error {
 	type slot struct {
 		block  block
 		result T

@@ -79,7 +79,8 @@ func isGarbled(cell []byte) bool {
 // summaryLabel returns the first filled cell of a row if it labels a total or the like.
 func summaryLabel(cells [][]byte) []byte {
 	for _, cell := range cells {
-		if equalsAny(bytes.TrimSuffix(cell, []byte(":")), "total", "totals", "subtotal", "grand total", "sum", "mean", "average", "median") {
+		if equalsAny(bytes.TrimSuffix(cell, []byte(":")),
+			"total", "totals", "subtotal", "grand total", "sum", "mean", "average", "median") {
 			return cell
 		}
 		if len(cell) > 0 {

@@ -23,7 +23,9 @@ func ReadGroups(ctx context.Context, path string, stdin io.Reader, opts Options)
 	return readGroups(ctx, path, stdin, opts, defaultLimits())
 }
 
-func readGroups(ctx context.Context, path string, stdin io.Reader, opts Options, lim limits) ([]Group, Contents, error) {
+func readGroups(
+	ctx context.Context, path string, stdin io.Reader, opts Options, lim limits,
+) ([]Group, Contents, error) {
 	c := collector{limits: lim}
 	contents, err := scan(ctx, path, stdin, opts, lim, c.add)
 	if err != nil {
@@ -130,7 +132,8 @@ func (c *collector) checkSize(b *Batch) error {
 		limit, noun = c.limits.rows, "intervals or weighted values"
 	}
 	if e := b.expected; c.rows > limit || e.exact && e.rows > limit || c.rows > limit/20 && e.rows > limit+limit/4 {
-		return fmt.Errorf("there are more than the limit of %d %s; reduce them to a histogram with 'monge summarize', and use that", limit, noun)
+		return fmt.Errorf("there are more than the limit of %d %s; "+
+			"reduce them to a histogram with 'monge summarize', and use that", limit, noun)
 	}
 	return nil
 }

@@ -40,5 +40,6 @@ func detectDecimal(b block, sep byte, wanted func(column int) bool, ignored func
 	}
 	withPoint, _ := parseNumber(doubtful, '.')
 	withComma, _ := parseNumber(doubtful, ',')
-	return 0, lineErrorf(line, "%s is ambiguous; pass --decimal . to read it as %g, or --decimal , to read it as %g", quote(doubtful), withPoint, withComma)
+	return 0, lineErrorf(line, "%s is ambiguous; pass --decimal . to read it as %g, or --decimal , to read it as %g",
+		quote(doubtful), withPoint, withComma)
 }

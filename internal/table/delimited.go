@@ -20,7 +20,9 @@ func (s *stream) readText(ctx context.Context, path string, stdin io.Reader) err
 	if err := refuseOtherFormat(blocks.pending); err != nil {
 		return err
 	}
-	return s.readRecords(ctx, blocks, src.size, func(head []byte) (sample, error) { return detectSeparator(head, s.Options) })
+	return s.readRecords(ctx, blocks, src.size, func(head []byte) (sample, error) {
+		return detectSeparator(head, s.Options)
+	})
 }
 
 // refuseOtherFormat reports a format that would be read under another name or flag.
@@ -29,21 +31,25 @@ func refuseOtherFormat(head []byte) error {
 	name, labels, _ := bytes.Cut(firstLine(head), []byte("{"))
 	switch {
 	case starts("PK\x03\x04"):
-		return errors.New("this is a spreadsheet or a zip archive, not text; pass a workbook as a file named .xlsx, and otherwise unzip it or save it as CSV")
+		return errors.New("this is a spreadsheet or a zip archive, not text; " +
+			"pass a workbook as a file named .xlsx, and otherwise unzip it or save it as CSV")
 	case starts("\xd0\xcf\x11\xe0"):
 		return errors.New("this is an old or encrypted Office file; save it as .xlsx with no password, or as CSV")
 	case starts("PAR1\x15"):
 		return errors.New("this is Parquet, not text; pass it as a file named .parquet")
 	case starts("\x93NUMPY"):
 		return errors.New("this is a NumPy array, not text; pass it as a file named .npy")
-	case starts("# HELP "), starts("# TYPE "), bytes.HasSuffix(name, []byte(bucketSuffix)) && bytes.Contains(labels, []byte(`le="`)):
+	case starts("# HELP "), starts("# TYPE "),
+		bytes.HasSuffix(name, []byte(bucketSuffix)) && bytes.Contains(labels, []byte(`le="`)):
 		return errors.New("this is Prometheus text; pass --metric with the name of a histogram")
 	}
 	return nil
 }
 
 // readRecords reads a table of text, of about size bytes if that is not 0. split finds the cells of its head.
-func (s *stream) readRecords(ctx context.Context, blocks *blockReader, size int64, split func(head []byte) (sample, error)) error {
+func (s *stream) readRecords(
+	ctx context.Context, blocks *blockReader, size int64, split func(head []byte) (sample, error),
+) error {
 	t, err := s.detectTable(blocks, split)
 	if err != nil {
 		return err

@@ -62,7 +62,8 @@ func (t *textTable) parse(b block, p *textPart) {
 	}
 	if last := newSplitter(lastWithValue, t.sep); last.next() {
 		label := summaryLabel(last.cells)
-		if label != nil && !slices.ContainsFunc(t.labels, func(known []byte) bool { return bytes.Equal(known, label) }) {
+		isLabel := func(known []byte) bool { return bytes.Equal(known, label) }
+		if label != nil && !slices.ContainsFunc(t.labels, isLabel) {
 			p.footer = errSummary(last)
 		}
 	}
@@ -70,12 +71,13 @@ func (t *textTable) parse(b block, p *textPart) {
 
 // repeatsHeader recognises the start of another file of the same columns, as cat joins them.
 func (t *textTable) repeatsHeader(cells [][]byte) bool {
-	return t.names != nil && slices.EqualFunc(cells[:filledWidth(cells)], t.names[:t.width], func(cell, name []byte) bool {
+	isName := func(cell, name []byte) bool {
 		if rest, marked := bytes.CutPrefix(cell, []byte("\ufeff")); marked { // the mark hides an opening quote
 			cell = bytes.Trim(rest, `"`)
 		}
 		return bytes.EqualFold(unescape(cell), name)
-	})
+	}
+	return t.names != nil && slices.EqualFunc(cells[:filledWidth(cells)], t.names[:t.width], isName)
 }
 
 // addPlainLines is the fast path: it takes lines that are a bare number without

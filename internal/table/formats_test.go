@@ -30,12 +30,14 @@ func TestFilesFromPython(t *testing.T) {
 		{"decimal", "types.parquet", column("dec"), "-1.1 2.25" + lastDropped},
 		{"wide decimal", "types.parquet", column("wide"), "-1.1 1.2345678901234567e+19" + lastDropped},
 		{"field", "types.parquet", column("nested.x"), "1 2" + lastDropped},
-		{"by text", "types.parquet", columnBy("i8", "text"), `: 3; a: 2; b: -1 ! column "text" is empty in some rows, which are grouped under ""`},
+		{"by text", "types.parquet", columnBy("i8", "text"),
+			`: 3; a: 2; b: -1 ! column "text" is empty in some rows, which are grouped under ""`},
 		{"by identifier", "types.parquet", columnBy("i8", "u64"), "9223372036854775808: 2 3; 9223372036854775809: -1"},
 		{"by flag", "types.parquet", columnBy("i8", "flag"), "false: 2 3; true: -1"},
 		{"by day", "types.parquet", columnBy("i8", "day"), "2024-01-01: 2 3; 2024-01-02: -1"},
 		{"by time", "types.parquet", columnBy("i8", "at"), "2024-01-01 12:00:00.5: 2 3; 2024-01-02 12:00:00.5: -1"},
-		{"Spark's types", "spark.parquet", by("at"), "2024-01-01 12:00:00.5: 2.25; 2024-01-02 12:00:00.5: -1.1" + lastDropped},
+		{"Spark's types", "spark.parquet", by("at"),
+			"2024-01-01 12:00:00.5: 2.25; 2024-01-02 12:00:00.5: -1.1" + lastDropped},
 		{"index", "pandas.parquet", auto, "1.5 2.5 4"},
 		{"categories", "pandas.parquet", by("kind"), "u: 1.5 4; v: 2.5"},
 		{"null type", "open.parquet", auto, "(1,+Inf] (2,+Inf]"},
@@ -45,13 +47,17 @@ func TestFilesFromPython(t *testing.T) {
 		{"text as values", "types.parquet", column("text"), `error: column "text" holds STRING, not numbers`},
 		{"dates as values", "types.parquet", column("day"), `error: column "day" holds DATE, not numbers`},
 		{"lists", "types.parquet", column("tags.list.element"), "error: holds lists"},
-		{"infinite", "types.parquet", column("inf"), `error: types.parquet: row 2: +Inf in column "inf" is not a finite number`},
-		{"negative weight", "types.parquet", Options{Column: "f64", Weights: "i8"}, `error: row 1: the count -1 in column "i8"`},
+		{"infinite", "types.parquet", column("inf"),
+			`error: types.parquet: row 2: +Inf in column "inf" is not a finite number`},
+		{"negative weight", "types.parquet", Options{Column: "f64", Weights: "i8"},
+			`error: row 1: the count -1 in column "i8"`},
 
 		{"report", "report.xlsx", auto, "1e-07 0.1234567890123 2.5 ! dropped 1 missing value (on row 7)"},
-		{"report by site", "report.xlsx", Options{Sheet: "data", Column: "load (kN)", By: []string{"site"}}, "a|b: 0.1234567890123; c: 1e-07 2.5 ! dropped 1 missing value (on row 7)"},
+		{"report by site", "report.xlsx", Options{Sheet: "data", Column: "load (kN)", By: []string{"site"}},
+			"a|b: 0.1234567890123; c: 1e-07 2.5 ! dropped 1 missing value (on row 7)"},
 		{"sheet by position", "report.xlsx", Options{Sheet: "3"}, "1"},
-		{"unknown sheet", "report.xlsx", Options{Sheet: "x"}, `error: no sheet "x"; pass --sheet with one of "Read me", "Data", "Lookup"`},
+		{"unknown sheet", "report.xlsx", Options{Sheet: "x"},
+			`error: no sheet "x"; pass --sheet with one of "Read me", "Data", "Lookup"`},
 
 		{"list", "list.npy", auto, "-2 1.5 ! dropped 1 missing value (on row 2)"},
 		{"big-endian", "big_endian.npy", auto, "-1 300"},
@@ -100,11 +106,15 @@ func TestWorkbooks(t *testing.T) {
 		{"open ends", workbook(t, rows{{"lower", "upper"}, {1}, {2}, {nil, 3}}), auto, "(-Inf,3] (1,+Inf] (2,+Inf]"},
 		{"decimal commas in text", workbook(t, rows{{"x"}, {1.234}, {"2,5"}}), auto, "1.234 2.5"},
 		{"--decimal leaves numbers alone", workbook(t, rows{{"x"}, {1.234}, {"2,500"}}), comma, "1.234 2.5"},
-		{"ambiguous text", workbook(t, rows{{"x"}, {1.5}, {"2,500"}}), auto, `error: sheet "Sheet1": row 3: "2,500" is ambiguous`},
-		{"error cell", workbook(t, rows{{"a", "x"}, {"u\nv", 1}, {}, {"w", "#DIV/0!"}}), auto, `error: sheet "Sheet1": row 4: "#DIV/0!" in column "x"`},
+		{"ambiguous text", workbook(t, rows{{"x"}, {1.5}, {"2,500"}}), auto,
+			`error: sheet "Sheet1": row 3: "2,500" is ambiguous`},
+		{"error cell", workbook(t, rows{{"a", "x"}, {"u\nv", 1}, {}, {"w", "#DIV/0!"}}), auto,
+			`error: sheet "Sheet1": row 4: "#DIV/0!" in column "x"`},
 		{"total", workbook(t, rows{{"a", "x"}, {"u", 1}, {"Total", 1}}), auto, "error: row 3: the row"},
-		{"past the first rows", workbook(t, append(rows{{"a", "x"}}, slices.Repeat(rows{{"u", 1}}, 1500)...)), auto, "1×1500"},
-		{"two sheets", workbook(t, rows{{1}}, rows{{2}}), auto, `error: 2 sheets with numbers; pass --sheet with one of "Sheet1", "Sheet2"`},
+		{"past the first rows", workbook(t, append(rows{{"a", "x"}}, slices.Repeat(rows{{"u", 1}}, 1500)...)),
+			auto, "1×1500"},
+		{"two sheets", workbook(t, rows{{1}}, rows{{2}}), auto,
+			`error: 2 sheets with numbers; pass --sheet with one of "Sheet1", "Sheet2"`},
 		{"empty", workbook(t, rows{}), auto, "error: there is no data"},
 	} {
 		c.check(t, spell(ReadGroups(t.Context(), c.input, nil, c.opts)))
@@ -132,7 +142,9 @@ func TestLongTypedFiles(t *testing.T) {
 	if err = errors.Join(err, npy.Write(&asArray, matrix)); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{writeFile(t, "a.parquet", asParquet.Bytes()), writeFile(t, "a.npy", asArray.Bytes())} {
+	for _, path := range []string{
+		writeFile(t, "a.parquet", asParquet.Bytes()), writeFile(t, "a.npy", asArray.Bytes()),
+	} {
 		var got []record
 		_, err := Scan(t.Context(), path, nil, columnBy("2", "1"), func(b *Batch) error {
 			for i, v := range b.Lower {
@@ -161,7 +173,9 @@ func readTestdata(t *testing.T, name string) []byte {
 
 func TestDamagedFiles(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for name, opts := range map[string]Options{"pandas.parquet": by("kind"), "report.xlsx": auto, "rows.npy": column("2")} {
+	for name, opts := range map[string]Options{
+		"pandas.parquet": by("kind"), "report.xlsx": auto, "rows.npy": column("2"),
+	} {
 		whole := readTestdata(t, name)
 		read := func(content []byte) string {
 			return spell(ReadGroups(t.Context(), writeFile(t, name, content), nil, opts))
@@ -179,7 +193,8 @@ func TestDamagedFiles(t *testing.T) {
 		}
 	}
 	for _, shape := range []string{"(9999999999999,)", "(4294967296, 4294967296)", "(-3, 3)"} {
-		huge := bytes.Replace(readTestdata(t, "rows.npy"), []byte("(3, 3), }"+strings.Repeat(" ", len(shape)-6)), []byte(shape+", }"), 1)
+		padded := []byte("(3, 3), }" + strings.Repeat(" ", len(shape)-6))
+		huge := bytes.Replace(readTestdata(t, "rows.npy"), padded, []byte(shape+", }"), 1)
 		_, _, err := ReadGroups(t.Context(), writeFile(t, "a.npy", huge), nil, auto)
 		wantError(t, err, "cannot hold the shape")
 	}
@@ -191,10 +206,13 @@ func TestDamagedLZ4Page(t *testing.T) {
 	}
 	for _, version := range []int{1, 2} {
 		var file bytes.Buffer
-		if err := parquet.Write(&file, slices.Repeat([]record{{1.5}}, 99), parquet.Compression(&parquet.Lz4Raw), parquet.DataPageVersion(version)); err != nil {
+		err := parquet.Write(&file, slices.Repeat([]record{{1.5}}, 99),
+			parquet.Compression(&parquet.Lz4Raw), parquet.DataPageVersion(version))
+		if err != nil {
 			t.Fatal(err)
 		}
-		reading{name: "whole", want: "1.5×99"}.check(t, spell(ReadGroups(t.Context(), writeFile(t, "a.parquet", file.Bytes()), nil, auto)))
+		path := writeFile(t, "a.parquet", file.Bytes())
+		reading{name: "whole", want: "1.5×99"}.check(t, spell(ReadGroups(t.Context(), path, nil, auto)))
 	}
 	content := readTestdata(t, "codecs.parquet") // its pages have no checksums
 	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
@@ -208,7 +226,9 @@ func TestDamagedLZ4Page(t *testing.T) {
 }
 
 func TestFolderRefusals(t *testing.T) {
-	for want, second := range map[string]string{"b.parquet: its columns differ": "b.parquet", "Delta table": "_delta_log"} {
+	for want, second := range map[string]string{
+		"b.parquet: its columns differ": "b.parquet", "Delta table": "_delta_log",
+	} {
 		folder := filepath.Dir(writeFile(t, "a.parquet", readTestdata(t, "open.parquet")))
 		if err := os.WriteFile(filepath.Join(folder, second), readTestdata(t, "pandas.parquet"), 0o600); err != nil {
 			t.Fatal(err)

@@ -94,18 +94,25 @@ var tables = []reading{
 	{"write.csv", "\"\",\"lower\",\"upper\",\"count\"\n\"1\",0,1.5,2\n\"2\",1.5,NA,3\n", auto, twoBuckets},
 	{"savetxt", "# lower upper count\n0 1.5 2\n1.5 inf 3\n", auto, twoBuckets},
 	{"named counts", "lower,upper,count,hits\n0,1.5,9,2\n1.5,∞,9,3\n", weights("hits"), twoBuckets},
-	{"concatenated", "lower,upper,count\n0,1.5,1\nlower,upper,count\n\ufeff\"Lower\",\"Upper\",\"Count\"\r\n0,1.5,1\r\n1.5,Inf,3\r\n", auto, twoBuckets},
+	{"concatenated",
+		"lower,upper,count\n0,1.5,1\nlower,upper,count\n" +
+			"\ufeff\"Lower\",\"Upper\",\"Count\"\r\n0,1.5,1\r\n1.5,Inf,3\r\n",
+		auto, twoBuckets},
 	{"concatenated after an empty one", "lower,upper,count\nlower,upper,count\n0,1.5,2\n1.5,Inf,3\n", auto, twoBuckets},
 	{"concatenated lists", "x\n1\nx\n2\n", auto, "1 2"},
 	{"empty buckets", "lower,upper,count\n0,1,0\n1,2,5\n2,3,0\n", auto, "(0,1]×0 (1,2]×5 (2,3]×0"},
-	{"open ends", "lower,upper\n-Inf,1\n−∞,1\nNA,1\n,1\n2,+Inf\n2,Infinity\n2,\n2\n3,3\n", auto, "3 (-Inf,1]×4 (2,+Inf]×4"},
+	{"open ends", "lower,upper\n-Inf,1\n−∞,1\nNA,1\n,1\n2,+Inf\n2,Infinity\n2,\n2\n3,3\n", auto,
+		"3 (-Inf,1]×4 (2,+Inf]×4"},
 	{"all open", "lower,upper\n1,\n2,\n", auto, "(1,+Inf] (2,+Inf]"},
 	{"whole ends with --decimal", "lower,upper\n1,2\n3,4\n", comma, "(1,2] (3,4]"},
 	{"thousands in counts", "lower,upper,count\n0.5,1,\"1,234\"\n", auto, "(0.5,1]×1234"},
-	{"no ends or no count", "lower,upper,count\n0,1,2\nNA,NA,3\n,Inf,1\n1,2,\n", auto, "(0,1]×2 ! dropped 3 incomplete rows (first on line 3)"},
-	{"counts by another name", "lower,upper,freq\n0,1,2\n", auto, `(0,1] ! each interval counts once; if column "freq" holds counts, pass --weights "freq"`},
+	{"no ends or no count", "lower,upper,count\n0,1,2\nNA,NA,3\n,Inf,1\n1,2,\n", auto,
+		"(0,1]×2 ! dropped 3 incomplete rows (first on line 3)"},
+	{"counts by another name", "lower,upper,freq\n0,1,2\n", auto,
+		`(0,1] ! each interval counts once; if column "freq" holds counts, pass --weights "freq"`},
 	{"one end as values", "lower,upper,count\n0,1,2\n", column("upper"), "1"},
-	{"negative count", "lower,upper,count\n0,1,2\n1,2,-3\n", auto, `error: line 3: the count -3 in column "count" is negative`},
+	{"negative count", "lower,upper,count\n0,1,2\n1,2,-3\n", auto,
+		`error: line 3: the count -3 in column "count" is negative`},
 	{"infinite count", "lower,upper,count\n0,1,Inf\n", auto, `error: line 2: "Inf" in column "count" is not a finite`},
 	{"ends swapped", "lower,upper\n0,1\n3,2\n", auto, "error: line 3: the lower end 3 is above the upper end 2"},
 	{"nothing above infinity", "lower,upper\n0,1\nInf,\n", auto, "error: line 3: both ends are +Inf"},
@@ -125,16 +132,22 @@ var tables = []reading{
 	{"weights as values", "x,w\n1,2\n", Options{Column: "w", Weights: "w"}, `error: column "w" is given twice`},
 	{"only weights", "w\n1\n", weights("w"), "error: no column is left for the values"},
 
-	{"natural order", "g,x\nb,1\n10,2\n9,3\nB,4\n-1.5,5\n9.0,6\n b ,7\n", by("g"), "-1.5: 5; 9: 3; 9.0: 6; 10: 2; B: 4; b: 1 7"},
+	{"natural order", "g,x\nb,1\n10,2\n9,3\nB,4\n-1.5,5\n9.0,6\n b ,7\n", by("g"),
+		"-1.5: 5; 9: 3; 9.0: 6; 10: 2; B: 4; b: 1 7"},
 	{"two columns", "a,b,x\nu,vw,1\nuv,w,2\nu,2,3\nu,vw,4\n", by("a", "b"), "u/2: 3; u/vw: 1 4; uv/w: 2"},
-	{"numeric groups and weights", "year,x,n\n2021,1,2\n2020,3,4\n", Options{By: []string{"YEAR"}, Weights: "n"}, "2020: 3×4; 2021: 1×2"},
+	{"numeric groups and weights", "year,x,n\n2021,1,2\n2020,3,4\n", Options{By: []string{"YEAR"}, Weights: "n"},
+		"2020: 3×4; 2021: 1×2"},
 	{"groups by position", "1,5\n2,6\n", by("1"), "1: 5; 2: 6"},
-	{"NA is a region", "g,x\nNA,1\n,2\n", by("g"), `: 2; NA: 1 ! column "g" is empty in some rows, which are grouped under ""`},
-	{"Latin-1 group", "g,x\n\xe9,1\n", by("g"), "\xe9: 1 ! \"\\xe9\" is not UTF-8, so some letters will be lost; save the file in UTF-8"},
+	{"NA is a region", "g,x\nNA,1\n,2\n", by("g"),
+		`: 2; NA: 1 ! column "g" is empty in some rows, which are grouped under ""`},
+	{"Latin-1 group", "g,x\n\xe9,1\n", by("g"),
+		"\xe9: 1 ! \"\\xe9\" is not UTF-8, so some letters will be lost; save the file in UTF-8"},
 	{"a note is no group", "g,x\nu,1\nSource: lab\n", by("g"), "u: 1 ! dropped 1 missing value (on line 3)"},
 	{"groups with no data", "g,lower,upper,count\na,0,1,0\nb,0,1,2\nc,,,\n", by("g"),
-		"a: every weight is 0, so there are no observations; b: (0,1]×2; c: every row has a missing value, so there are no observations ! dropped 1 incomplete row (on line 4)"},
-	{"no group with data", "g,x,w\na,1,0\n", Options{By: []string{"g"}, Weights: "w"}, `error: no group has data; in "a", every weight is 0`},
+		"a: every weight is 0, so there are no observations; b: (0,1]×2; " +
+			"c: every row has a missing value, so there are no observations ! dropped 1 incomplete row (on line 4)"},
+	{"no group with data", "g,x,w\na,1,0\n", Options{By: []string{"g"}, Weights: "w"},
+		`error: no group has data; in "a", every weight is 0`},
 	{"unknown group", "g,x\nu,1\n", by("h"), `error: no column "h"; pass --by with one of "g", "x"`},
 	{"group twice", "g,x\nu,1\n", by("g", "1"), `error: column "g" is given twice`},
 
@@ -148,7 +161,8 @@ func TestTables(t *testing.T) { checkTexts(t, tables) }
 // Any order of rows, dialect, block size and split into concatenated files gives the data that were written.
 func TestGroupsRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		sep, mark := rapid.SampledFrom([]string{",", ";", "\t"}).Draw(t, "sep"), rapid.SampledFrom([]string{".", ","}).Draw(t, "mark")
+		sep := rapid.SampledFrom([]string{",", ";", "\t"}).Draw(t, "sep")
+		mark := rapid.SampledFrom([]string{".", ","}).Draw(t, "mark")
 		cell := func(v float64) string {
 			if math.IsInf(v, 0) {
 				return rapid.SampledFrom([]string{"", "NA", fmt.Sprint(v)}).Draw(t, "open end")
@@ -158,11 +172,14 @@ func TestGroupsRoundTrip(t *testing.T) {
 		header := strings.Join([]string{"g", "lower", "upper", "count"}, sep) + "\n"
 		text, want := header, map[string][]empirical.Interval{}
 		for range rapid.IntRange(1, 60).Draw(t, "rows") {
-			key, lower := rapid.SampledFrom([]string{"a", "7", "b, c;", "d\ne"}).Draw(t, "key"), float64(rapid.IntRange(-9, 9).Draw(t, "lower"))/4
+			key := rapid.SampledFrom([]string{"a", "7", "b, c;", "d\ne"}).Draw(t, "key")
+			lower := float64(rapid.IntRange(-9, 9).Draw(t, "lower")) / 4
 			ends := rapid.SampledFrom([][2]float64{{0, 0}, {0, 1}, {0, math.Inf(1)}, {math.Inf(-1), 0}}).Draw(t, "ends")
-			row := empirical.Interval{Lower: lower + ends[0], Upper: lower + ends[1], Weight: float64(rapid.IntRange(1, 9).Draw(t, "count"))}
+			count := float64(rapid.IntRange(1, 9).Draw(t, "count"))
+			row := empirical.Interval{Lower: lower + ends[0], Upper: lower + ends[1], Weight: count}
 			want[key] = append(want[key], row)
-			text += strings.Join([]string{`"` + key + `"`, cell(row.Lower), cell(row.Upper), cell(row.Weight)}, sep) + "\n"
+			cells := []string{`"` + key + `"`, cell(row.Lower), cell(row.Upper), cell(row.Weight)}
+			text += strings.Join(cells, sep) + "\n"
 			text += rapid.SampledFrom([]string{"", "", "\n", header}).Draw(t, "between")
 		}
 		lim := defaultLimits()
@@ -189,7 +206,8 @@ func TestScanKeepsFileOrder(t *testing.T) {
 	}
 	var groups []int
 	batches := 0
-	contents, err := Scan(t.Context(), writeFile(t, "a.csv", text), nil, Options{By: []string{"g"}, Weights: "w"}, func(b *Batch) error {
+	opts := Options{By: []string{"g"}, Weights: "w"}
+	contents, err := Scan(t.Context(), writeFile(t, "a.csv", text), nil, opts, func(b *Batch) error {
 		batches++
 		for i := range b.Len() {
 			group, row := b.Row(i)
@@ -200,7 +218,8 @@ func TestScanKeepsFileOrder(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil || batches < 2 || !slices.EqualFunc(groups, wantKeys, func(group int, key string) bool { return contents.Keys[group][0] == key }) {
+	hasKey := func(group int, key string) bool { return contents.Keys[group][0] == key }
+	if err != nil || batches < 2 || !slices.EqualFunc(groups, wantKeys, hasKey) {
 		t.Errorf("got %d rows in %d batches, %v", len(groups), batches, err)
 	}
 }
@@ -224,7 +243,8 @@ func TestTooLargeToHold(t *testing.T) {
 	lim := defaultLimits()
 	lim.sampleBytes, lim.blockBytes, lim.values, lim.rows, lim.groups = 64, 64, 1000, 2, 2
 	for _, c := range []reading{
-		{"before the end is read", strings.Repeat("1\n", 900) + strings.Repeat("x\n", 2000), auto, "error: limit of 1000 values; reduce them to a histogram with 'monge summarize'"},
+		{"before the end is read", strings.Repeat("1\n", 900) + strings.Repeat("x\n", 2000), auto,
+			"error: limit of 1000 values; reduce them to a histogram with 'monge summarize'"},
 		{"intervals", "lower,upper\n0,1\n0,1\n0,1\n", auto, "error: limit of 2 intervals"},
 		{"groups", "g,x\na,1\nb,1\nc,1\n", by("g"), "error: limit of 2 groups"},
 	} {
@@ -239,7 +259,8 @@ func FuzzReadGroups(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, column, weights, by, metric string) {
 		lim := defaultLimits()
 		lim.sampleBytes, lim.blockBytes = 64, 16
-		opts := Options{Column: column, Weights: weights, Metric: metric, By: strings.FieldsFunc(by, func(r rune) bool { return r == ',' })}
+		byColumns := strings.FieldsFunc(by, func(r rune) bool { return r == ',' })
+		opts := Options{Column: column, Weights: weights, Metric: metric, By: byColumns}
 		lastGroup := 0
 		contents, err := scan(t.Context(), "-", strings.NewReader(text), opts, lim, func(b *Batch) error {
 			for i := range b.Len() {

@@ -124,7 +124,8 @@ func (f headerFinder) isPandasDefaultHeader(i int) bool {
 
 // hasRowNames recognises R's write.table, whose header has no cell for the row names.
 func (f headerFinder) hasRowNames(header row) bool {
-	if len(header.cells) != f.columns-1 || len(f.numberRows) == 0 || len(header.cells) == 1 && header.isProse(f.sep) && header.raw[0] != '"' {
+	if len(header.cells) != f.columns-1 || len(f.numberRows) == 0 ||
+		len(header.cells) == 1 && header.isProse(f.sep) && header.raw[0] != '"' {
 		return false
 	}
 	first := f.numberRows[0]
@@ -145,7 +146,8 @@ func (f headerFinder) hasRowNames(header row) bool {
 // firstDataRow returns the index of the first row below the titles of a file with no header.
 func (f headerFinder) firstDataRow() int {
 	for i, r := range f.rows {
-		if values, words := f.contents(r); !r.comment && (!words || values && (f.sep != spaceRuns || len(r.cells) == f.columns || r.kinds[0] == number)) {
+		if values, words := f.contents(r); !r.comment &&
+			(!words || values && (f.sep != spaceRuns || len(r.cells) == f.columns || r.kinds[0] == number)) {
 			return i
 		}
 	}

@@ -37,16 +37,20 @@ func (s sample) layout(head []byte, complete bool, column string) (*layout, erro
 		}
 		data, lay.dataStart, lay.width = s.rows[i+1:], header.end, filledWidth(lay.names)
 		if len(data) == 0 && complete {
-			return nil, lineErrorf(header.line, "there are no values below the header %s; check that this is the right file", quote(header.raw))
+			return nil, lineErrorf(header.line, "there are no values below the header %s; "+
+				"check that this is the right file", quote(header.raw))
 		}
 		if doubtful {
-			lay.warnings = append(lay.warnings, fmt.Sprintf("took %s on %s %d for the header; the values start below it", quote(header.raw), s.unit(), header.line))
+			lay.warnings = append(lay.warnings, fmt.Sprintf(
+				"took %s on %s %d for the header; the values start below it",
+				quote(header.raw), s.unit(), header.line))
 		}
 	} else {
 		if data = s.rows[finder.firstDataRow():]; len(data) == 0 && complete {
 			return nil, errEmpty
 		} else if len(data) == 0 {
-			return nil, fmt.Errorf("there is no data in the first %d %[2]ss; delete the %[2]ss above the table", countLines(head), s.unit())
+			return nil, fmt.Errorf("there is no data in the first %d %[2]ss; delete the %[2]ss above the table",
+				countLines(head), s.unit())
 		}
 		lay.dataStart = data[0].start
 		lay.oneLine = len(data) == 1 && data[0].kinds[0] != word && complete
@@ -76,6 +80,7 @@ func (l *layout) overflows(r *splitter, filled int) bool {
 }
 
 func (l *layout) errOverflow(r *splitter, filled int) error {
-	return lineErrorf(r.line, "the row %s has %d cells, but the table has %s; delete the extra cells, quote any that hold a separator, or name every column in the header",
+	return lineErrorf(r.line, "the row %s has %d cells, but the table has %s; "+
+		"delete the extra cells, quote any that hold a separator, or name every column in the header",
 		quote(r.raw), filled, plural(l.width, "column"))
 }

@@ -30,7 +30,8 @@ func keyOf(cell []byte) levelKey {
 	cell = bytes.TrimSpace(cell)
 	for _, mark := range []byte{0, '.', ','} {
 		// A level is far more often 1,000 for one than for a thousand.
-		if v, ok := parseNumber(cell, mark); ok && !math.IsInf(v, 0) && (mark != '.' || bytes.IndexByte(cell, '.') >= 0) {
+		v, ok := parseNumber(cell, mark)
+		if ok && !math.IsInf(v, 0) && (mark != '.' || bytes.IndexByte(cell, '.') >= 0) {
 			return levelKey{rank: numberLevel, value: v + 0} // -0 is 0
 		}
 	}

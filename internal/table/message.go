@@ -42,7 +42,8 @@ func guarded(format string, decode func() error) (err error) {
 }
 
 func errDamaged(format string, cause any) error {
-	return fmt.Errorf("this is not %s, or it is cut short or damaged (%.120q); copy or save it again", format, fmt.Sprint(cause))
+	return fmt.Errorf("this is not %s, or it is cut short or damaged (%.120q); copy or save it again",
+		format, fmt.Sprint(cause))
 }
 
 // listed joins the items of a message, and leaves out those past the twentieth.
@@ -99,5 +100,6 @@ func errSummary(r *splitter) error {
 }
 
 func wrongMark(mark byte) string {
-	return fmt.Sprintf("is not a number with the decimal mark %q; use one mark throughout, or pass the right one with --decimal", string(mark))
+	return fmt.Sprintf("is not a number with the decimal mark %q; "+
+		"use one mark throughout, or pass the right one with --decimal", string(mark))
 }

@@ -32,8 +32,10 @@ type elementType struct {
 func elementTypeOf(dtype string) (elementType, bool) {
 	t, ok := map[string]elementType{
 		"f4": {4, newArrayCursor[float32]}, "f8": {8, newArrayCursor[float64]},
-		"i1": {1, newArrayCursor[int8]}, "i2": {2, newArrayCursor[int16]}, "i4": {4, newArrayCursor[int32]}, "i8": {8, newArrayCursor[int64]},
-		"u1": {1, newArrayCursor[uint8]}, "u2": {2, newArrayCursor[uint16]}, "u4": {4, newArrayCursor[uint32]}, "u8": {8, newArrayCursor[uint64]},
+		"i1": {1, newArrayCursor[int8]}, "i2": {2, newArrayCursor[int16]},
+		"i4": {4, newArrayCursor[int32]}, "i8": {8, newArrayCursor[int64]},
+		"u1": {1, newArrayCursor[uint8]}, "u2": {2, newArrayCursor[uint16]},
+		"u4": {4, newArrayCursor[uint32]}, "u8": {8, newArrayCursor[uint64]},
 	}[strings.Trim(dtype, `'<>|=`)]
 	return t, ok
 }
@@ -60,7 +62,8 @@ func openArray(file io.ReaderAt, size int64) (*array, error) {
 	var header npy.Header
 	err := guarded(numPyFormat, func() error {
 		var start [12]byte // npy allocates whatever size a header of version 2 claims
-		if _, err := file.ReadAt(start[:], 0); err == nil && start[6] == 2 && int64(binary.LittleEndian.Uint32(start[8:])) > size {
+		if _, err := file.ReadAt(start[:], 0); err == nil && start[6] == 2 &&
+			int64(binary.LittleEndian.Uint32(start[8:])) > size {
 			return io.ErrUnexpectedEOF
 		}
 		r, err := npy.NewReader(whole)
@@ -77,7 +80,8 @@ func openArray(file io.ReaderAt, size int64) (*array, error) {
 	case strings.HasPrefix(header.Descr.Type, "["):
 		return nil, errors.New("this is a structured array; save one field of it, or the table as Parquet or CSV")
 	case !ok:
-		return nil, fmt.Errorf("the array's dtype is %s, not integers or floats of 32 or 64 bits; save it after astype(float)", quote(strings.Trim(header.Descr.Type, "'")))
+		return nil, fmt.Errorf("the array's dtype is %s, not integers or floats of 32 or 64 bits; "+
+			"save it after astype(float)", quote(strings.Trim(header.Descr.Type, "'")))
 	}
 	start, _ := whole.Seek(0, io.SeekCurrent) // it cannot fail
 	a := &array{file: file, start: start, size: size, fortran: header.Descr.Fortran, element: element}
@@ -108,7 +112,9 @@ func (a *array) column(i int) (cursor, error) {
 	if a.fortran {
 		count, skip, stride, start = a.rows, 0, 1, start+int64(i*a.rows*a.element.bytes)
 	}
-	headerAndElements := io.MultiReader(io.NewSectionReader(a.file, 0, a.start), io.NewSectionReader(a.file, start, a.size-start))
+	headerAndElements := io.MultiReader(
+		io.NewSectionReader(a.file, 0, a.start), io.NewSectionReader(a.file, start, a.size-start),
+	)
 	var r *npy.Reader
 	err := guarded(numPyFormat, func() (err error) {
 		r, err = npy.NewReader(bufio.NewReaderSize(headerAndElements, 64<<10))

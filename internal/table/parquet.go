@@ -79,7 +79,8 @@ func (f *parquetFile) addLeaves(parent *parquet.Column) {
 		}
 		c := codecOf(column)
 		f.leaves, f.codecs = append(f.leaves, column), append(f.codecs, c)
-		f.names, f.numeric = append(f.names, []byte(strings.Join(column.Path(), "."))), append(f.numeric, c.number != nil && !c.null)
+		f.names = append(f.names, []byte(strings.Join(column.Path(), ".")))
+		f.numeric = append(f.numeric, c.number != nil && !c.null)
 	}
 }
 
@@ -102,13 +103,16 @@ func (s *stream) readParquetRows(f *parquetFile) error {
 		name, forNumbers := s.roles.describe(i), s.roles.holdsNumbers(i)
 		switch {
 		case i >= len(f.leaves) && forNumbers:
-			return nil, fmt.Errorf("column %s comes from the folders' names, so only --by can use it; choose another column", name)
+			return nil, fmt.Errorf("column %s comes from the folders' names, so only --by can use it; "+
+				"choose another column", name)
 		case i >= len(f.leaves):
 			return f.partitions[i-len(f.leaves)], nil
 		case f.leaves[i].MaxRepetitionLevel() > 0:
-			return nil, fmt.Errorf("column %s holds lists; explode it to one value a row, or choose another column", name)
+			return nil, fmt.Errorf("column %s holds lists; explode it to one value a row, or choose another column",
+				name)
 		case forNumbers && f.codecs[i].number == nil:
-			return nil, fmt.Errorf("column %s holds %s, not numbers; cast it to double, or choose another column", name, f.leaves[i].Type())
+			return nil, fmt.Errorf("column %s holds %s, not numbers; cast it to double, or choose another column",
+				name, f.leaves[i].Type())
 		}
 		cursors = append(cursors, &parquetCursor{codec: f.codecs[i], column: f.leaves[i]})
 		return cursors[len(cursors)-1], guarded(parquetFormat, func() error { return verifyLZ4(f.file, f.leaves[i]) })

@@ -38,12 +38,16 @@ func codecOf(column *parquet.Column) codec {
 			return floatCodec(64, func(v *parquet.Value) float64 { return float64(v.Uint32()) })
 		} else if !l.IsSigned {
 			return codec{
-				number:      func(v *parquet.Value) float64 { return float64(v.Uint64()) },
-				appendLabel: func(dst []byte, v *parquet.Value) []byte { return strconv.AppendUint(dst, v.Uint64(), 10) },
+				number: func(v *parquet.Value) float64 { return float64(v.Uint64()) },
+				appendLabel: func(dst []byte, v *parquet.Value) []byte {
+					return strconv.AppendUint(dst, v.Uint64(), 10)
+				},
 			}
 		}
 	case *format.DateType:
-		return timeCodec(time.DateOnly, func(v *parquet.Value) time.Time { return time.Unix(int64(v.Int32())*secondsInDay, 0) })
+		return timeCodec(time.DateOnly, func(v *parquet.Value) time.Time {
+			return time.Unix(int64(v.Int32())*secondsInDay, 0)
+		})
 	case *format.TimeType:
 		return timeCodec("15:04:05.999999999", sinceEpoch(l.Unit))
 	case *format.TimestampType:
@@ -71,7 +75,9 @@ func physicalCodec(kind parquet.Kind) codec {
 	case parquet.Double:
 		return floatCodec(64, (*parquet.Value).Double)
 	case parquet.Boolean:
-		return codec{appendLabel: func(dst []byte, v *parquet.Value) []byte { return strconv.AppendBool(dst, v.Boolean()) }}
+		return codec{appendLabel: func(dst []byte, v *parquet.Value) []byte {
+			return strconv.AppendBool(dst, v.Boolean())
+		}}
 	case parquet.Int96: // Spark's timestamps: nanoseconds in the day, then the Julian day
 		const epochJulianDay = 2440588
 		return timeCodec(timestampLayout, func(v *parquet.Value) time.Time {
@@ -83,7 +89,9 @@ func physicalCodec(kind parquet.Kind) codec {
 }
 
 func floatCodec(bitSize int, number func(*parquet.Value) float64) codec {
-	return codec{number: number, appendLabel: func(dst []byte, v *parquet.Value) []byte { return appendNumber(dst, number(v), bitSize) }}
+	return codec{number: number, appendLabel: func(dst []byte, v *parquet.Value) []byte {
+		return appendNumber(dst, number(v), bitSize)
+	}}
 }
 
 // decimalCodec reads integers in units of 10^-scale, to the float that their text would give.
@@ -117,7 +125,9 @@ func decimalCodec(kind parquet.Kind, scale int) codec {
 const timestampLayout = "2006-01-02 15:04:05.999999999"
 
 func timeCodec(layout string, instant func(*parquet.Value) time.Time) codec {
-	return codec{appendLabel: func(dst []byte, v *parquet.Value) []byte { return instant(v).UTC().AppendFormat(dst, layout) }}
+	return codec{appendLabel: func(dst []byte, v *parquet.Value) []byte {
+		return instant(v).UTC().AppendFormat(dst, layout)
+	}}
 }
 
 func sinceEpoch(unit format.TimeUnit) func(*parquet.Value) time.Time {

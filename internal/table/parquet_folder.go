@@ -53,7 +53,8 @@ func partFiles(ctx context.Context, folder string) (names []string, err error) {
 			return errOpen(err)
 		case name == ".":
 		case base == "_delta_log":
-			return errors.New("this is a Delta table, whose files may hold deleted rows; write it as plain Parquet first")
+			return errors.New("this is a Delta table, whose files may hold deleted rows; " +
+				"write it as plain Parquet first")
 		case entry.IsDir() && (base[0] == '_' || base[0] == '.' || !strings.Contains(base, "=")):
 			return fs.SkipDir
 		case !entry.IsDir() && base[0] != '_' && base[0] != '.' && isParquetName(base):

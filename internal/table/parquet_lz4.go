@@ -21,7 +21,8 @@ func verifyLZ4(file *parquet.File, column *parquet.Column) error {
 	}
 	for _, group := range file.Metadata().RowGroups {
 		chunk := &group.Columns[column.Index()].MetaData
-		pages := io.NewSectionReader(file, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize)
+		start := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
+		pages := io.NewSectionReader(file, start, chunk.TotalCompressedSize)
 		if err := verifyLZ4Pages(bufio.NewReader(pages)); err != nil {
 			return err
 		}

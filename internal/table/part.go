@@ -39,7 +39,8 @@ func (p *part) add(r *roles, e entry, line int) error {
 	if r.weights < 0 {
 		e.weight = 1
 	} else if e.weight < 0 || math.IsInf(e.weight, 0) {
-		return lineErrorf(line, "the count %g in column %s is negative or infinite; correct it, or delete the row", e.weight, r.describe(r.weights))
+		return lineErrorf(line, "the count %g in column %s is negative or infinite; correct it, or delete the row",
+			e.weight, r.describe(r.weights))
 	}
 	if r.upper < 0 {
 		e.upper = e.lower
@@ -72,9 +73,12 @@ func (p *part) add(r *roles, e entry, line int) error {
 func (r *roles) errEnds(e entry, line int) error {
 	switch {
 	case r.upper < 0:
-		return lineErrorf(line, "%g in column %s is not a finite number; correct it, or delete the row", e.lower, r.describe(r.lower))
+		return lineErrorf(line, "%g in column %s is not a finite number; correct it, or delete the row",
+			e.lower, r.describe(r.lower))
 	case e.lower > e.upper:
-		return lineErrorf(line, "the lower end %g is above the upper end %g; swap or correct them, and write -Inf for an open lower end", e.lower, e.upper)
+		return lineErrorf(line, "the lower end %g is above the upper end %g; "+
+			"swap or correct them, and write -Inf for an open lower end", e.lower, e.upper)
 	}
-	return lineErrorf(line, "both ends are %g; an open interval starts at -Inf or ends at Inf, so correct one end, or delete the row", e.lower)
+	return lineErrorf(line, "both ends are %g; "+
+		"an open interval starts at -Inf or ends at Inf, so correct one end, or delete the row", e.lower)
 }

@@ -21,7 +21,8 @@ const bucketSuffix = "_bucket"
 // readPrometheus reads a classic histogram from a scrape.
 func (s *stream) readPrometheus(ctx context.Context, path string, stdin io.Reader) error {
 	if s.Column != "" || s.Weights != "" {
-		return errors.New("a Prometheus histogram has no columns; name it with --metric, and leave out --column and --weights")
+		return errors.New("a Prometheus histogram has no columns; " +
+			"name it with --metric, and leave out --column and --weights")
 	}
 	src, err := openSource(path, stdin)
 	if err != nil {
@@ -58,11 +59,13 @@ func (s *stream) bucketLines(ctx context.Context, text io.Reader) ([]byte, error
 			kept = append(kept, line...)
 		}
 		if kept = append(kept, '\n'); len(kept) > s.limits.bucketBytes {
-			return nil, fmt.Errorf("the buckets take more than the limit of %d MiB; keep only the metric's lines, with grep", s.limits.bucketBytes>>20)
+			return nil, fmt.Errorf("the buckets take more than the limit of %d MiB; "+
+				"keep only the metric's lines, with grep", s.limits.bucketBytes>>20)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return nil, lineErrorf(1+countLines(kept), "the line is longer than the limit of %d MiB; check that this is Prometheus text", s.limits.recordBytes>>20)
+		return nil, lineErrorf(1+countLines(kept), "the line is longer than the limit of %d MiB; "+
+			"check that this is Prometheus text", s.limits.recordBytes>>20)
 	}
 	return kept, errors.Join(withoutPath(lines.Err()), ctx.Err())
 }
@@ -81,7 +84,8 @@ func parseHistograms(text []byte) (map[string][]*dto.Metric, error) {
 	}
 	histograms := map[string][]*dto.Metric{}
 	for family, samples := range families {
-		if name, ok := strings.CutSuffix(family, bucketSuffix); ok && slices.ContainsFunc(samples.GetMetric()[0].GetLabel(), isBound) {
+		name, ok := strings.CutSuffix(family, bucketSuffix)
+		if ok && slices.ContainsFunc(samples.GetMetric()[0].GetLabel(), isBound) {
 			histograms[name] = samples.GetMetric()
 		}
 	}
@@ -99,9 +103,11 @@ func chooseHistogram(histograms map[string][]*dto.Metric, metric string) (string
 	names := slices.Sorted(maps.Keys(histograms))
 	switch {
 	case len(names) == 0:
-		return "", errors.New(`there are no Prometheus histograms, which have lines like name_bucket{le="0.5"} 12; check that this is the right file`)
+		return "", errors.New(`there are no Prometheus histograms, which have lines like name_bucket{le="0.5"} 12; ` +
+			`check that this is the right file`)
 	case metric != "":
-		return "", fmt.Errorf("there is no histogram %s; pass --metric with one of %s", quoteMetric(metric), listMetrics(names))
+		return "", fmt.Errorf("there is no histogram %s; pass --metric with one of %s",
+			quoteMetric(metric), listMetrics(names))
 	case len(names) > 1:
 		return "", fmt.Errorf("there are %d histograms; pass --metric with one of %s", len(names), listMetrics(names))
 	}

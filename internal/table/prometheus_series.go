@@ -71,9 +71,11 @@ func (s *stream) addSeries(metric string, all []*series) error {
 		return err
 	}
 	if !slices.ContainsFunc(all, func(h *series) bool { return len(h.buckets) > 1 }) {
-		return fmt.Errorf("%v has only one bucket, as a native histogram does in text; expose it with classic buckets", all[0])
+		return fmt.Errorf("%v has only one bucket, as a native histogram does in text; expose it with classic buckets",
+			all[0])
 	}
-	s.roles = &roles{schema: &schema{names: [][]byte{[]byte(lowerName), []byte(upperName), []byte(countName)}}, upper: 1, weights: 2, metric: metric}
+	names := [][]byte{[]byte(lowerName), []byte(upperName), []byte(countName)}
+	s.roles = &roles{schema: &schema{names: names}, upper: 1, weights: 2, metric: metric}
 	for _, name := range by {
 		s.roles.by, s.roles.names = append(s.roles.by, len(s.roles.names)), append(s.roles.names, []byte(name))
 	}
@@ -111,7 +113,8 @@ func groupingLabels(all []*series, wanted []string) ([]string, error) {
 		case len(names) == 0:
 			return nil, fmt.Errorf("%s has no labels to group by; leave out --by", quoteMetric(all[0].metric))
 		case !slices.Contains(names, name):
-			return nil, fmt.Errorf("%s has no label %s to group by; pass --by with some of %s", quoteMetric(all[0].metric), quote(name), listQuoted(names))
+			return nil, fmt.Errorf("%s has no label %s to group by; pass --by with some of %s",
+				quoteMetric(all[0].metric), quote(name), listQuoted(names))
 		case slices.Contains(wanted[:i], name):
 			return nil, fmt.Errorf("--by has label %s twice; name it once", quote(name))
 		}
@@ -131,11 +134,13 @@ func (h *series) addBuckets(p *part, r *roles) error {
 	for _, b := range h.buckets {
 		switch {
 		case !isWeight(b.cumulative):
-			return fmt.Errorf(`the count at le="%g" is %g; counts must be finite and not negative, so correct it or scrape again`, b.le, b.cumulative)
+			return fmt.Errorf(`the count at le="%g" is %g; `+
+				`counts must be finite and not negative, so correct it or scrape again`, b.le, b.cumulative)
 		case b.le == below.le:
 			return fmt.Errorf(`le="%g" appears twice; keep one scrape, or give each a label of its own`, b.le)
 		case b.cumulative < below.cumulative:
-			return fmt.Errorf(`the count falls from %.15g at le="%g" to %.15g at le="%g"; a bucket includes those below it, so correct it or scrape again`,
+			return fmt.Errorf(`the count falls from %.15g at le="%g" to %.15g at le="%g"; `+
+				`a bucket includes those below it, so correct it or scrape again`,
 				below.cumulative, below.le, b.cumulative, b.le)
 		}
 		if err := p.add(r, entry{below.le, b.le, b.cumulative - below.cumulative}, 0); err != nil {

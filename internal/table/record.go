@@ -110,7 +110,8 @@ func (s *splitter) splitQuoted() error {
 			pos++
 		}
 		if pos < end && !separates(s.rest[pos], s.sep) {
-			return fmt.Errorf(`text follows the closing quote in %s; write a quote inside a quoted cell as ""`, quote(s.rest[open:end]))
+			return fmt.Errorf(`text follows the closing quote in %s; write a quote inside a quoted cell as ""`,
+				quote(s.rest[open:end]))
 		}
 	}
 	s.writeUnquoted(s.rest[pos:end])

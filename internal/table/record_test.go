@@ -10,7 +10,9 @@ import (
 // FuzzSplitter checks that blocks are cut where records end, and that well-formed
 // CSV gives the cells that encoding/csv gives.
 func FuzzSplitter(f *testing.F) {
-	for _, seed := range []string{"a,b\n1,2\n", "\"a,\n\"\"b\",c\n", " \"a b\" , 5\" x\n\"open\n", "\"a b\"\t \"c\" \n"} {
+	for _, seed := range []string{
+		"a,b\n1,2\n", "\"a,\n\"\"b\",c\n", " \"a b\" , 5\" x\n\"open\n", "\"a b\"\t \"c\" \n",
+	} {
 		for sep := range uint8(4) {
 			f.Add(seed, sep)
 		}
@@ -25,7 +27,8 @@ func FuzzSplitter(f *testing.F) {
 			if malformed = s.err != nil; malformed {
 				break
 			}
-			if cut := lastRecordEnd([]byte(text[:end]), sep); cut != end || s.nextLine != 1+strings.Count(text[:end], "\n") {
+			cut := lastRecordEnd([]byte(text[:end]), sep)
+			if cut != end || s.nextLine != 1+strings.Count(text[:end], "\n") {
 				t.Fatalf("a record ends at %d before line %d, but the block at %d", end, s.nextLine, cut)
 			}
 			if len(s.raw) > 0 {

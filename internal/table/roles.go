@@ -46,7 +46,8 @@ func (s *stream) assign(columns *schema) (err error) {
 		r.lower, err = r.onlyNumericColumn()
 	}
 	if counts := r.unusedCounts(); r.upper >= 0 && counts >= 0 {
-		s.warnings = append(s.warnings, fmt.Sprintf("each interval counts once; if column %[1]s holds counts, pass --weights %[1]s", r.describe(counts)))
+		s.warnings = append(s.warnings, fmt.Sprintf(
+			"each interval counts once; if column %[1]s holds counts, pass --weights %[1]s", r.describe(counts)))
 	}
 	s.roles = r
 	return err
@@ -97,7 +98,8 @@ func (r *roles) onlyNumericColumn() (int, error) {
 	case len(numeric) > 1:
 		remedy := "pass --column with one of " + r.list(numeric)
 		if counts := r.unusedCounts(); counts >= 0 {
-			remedy += fmt.Sprintf("; if %[1]s says how often each value was seen, pass --weights %[1]s", r.describe(counts))
+			remedy += fmt.Sprintf("; if %[1]s says how often each value was seen, pass --weights %[1]s",
+				r.describe(counts))
 		}
 		return 0, fmt.Errorf("there are %d numeric columns; %s", len(numeric), remedy)
 	case len(named) == 1: // reading it names the line at fault
@@ -105,13 +107,15 @@ func (r *roles) onlyNumericColumn() (int, error) {
 	case len(named) == 0:
 		return 0, errors.New("no column is left for the values; check the file, --weights and --by")
 	}
-	return 0, fmt.Errorf("no column starts with numbers; check the file, or pass --column with one of %s", r.list(named))
+	return 0, fmt.Errorf("no column starts with numbers; check the file, or pass --column with one of %s",
+		r.list(named))
 }
 
 // unusedCounts returns a column whose name suggests weights that nobody asked for, or -1.
 func (r *roles) unusedCounts() int {
 	for i, name := range r.names {
-		if r.weights < 0 && r.numeric[i] && r.isFree(i) && equalsAny(bytes.TrimSpace(name), countName, "counts", "n", "freq", "frequency", "weight", "weights") {
+		if r.weights < 0 && r.numeric[i] && r.isFree(i) &&
+			equalsAny(bytes.TrimSpace(name), countName, "counts", "n", "freq", "frequency", "weight", "weights") {
 			return i
 		}
 	}
@@ -125,7 +129,9 @@ func (r *roles) errNoRows(dropped int) error {
 		return errEmpty
 	}
 	if r.upper < 0 && r.weights < 0 {
-		return fmt.Errorf("column %s has no numbers (%s); check the file or --column", r.describe(r.lower), plural(dropped, "missing value"))
+		return fmt.Errorf("column %s has no numbers (%s); check the file or --column",
+			r.describe(r.lower), plural(dropped, "missing value"))
 	}
-	return fmt.Errorf("no row is complete (%s with missing values); check columns %s", plural(dropped, "row"), r.list(r.columnsWhere(r.holdsNumbers)))
+	return fmt.Errorf("no row is complete (%s with missing values); check columns %s",
+		plural(dropped, "row"), r.list(r.columnsWhere(r.holdsNumbers)))
 }

@@ -88,12 +88,15 @@ func FuzzReadColumn(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, name string, mark uint8) {
 		lim := defaultLimits()
 		lim.sampleBytes, lim.blockBytes = 64, 16
-		got, err := readColumn(t.Context(), "-", strings.NewReader(text), Options{Column: name, Decimal: []rune{0, '.', ','}[mark%3]}, lim)
+		opts := Options{Column: name, Decimal: []rune{0, '.', ','}[mark%3]}
+		got, err := readColumn(t.Context(), "-", strings.NewReader(text), opts, lim)
 		if err != nil {
 			if strings.ContainsFunc(err.Error(), func(r rune) bool { return r < ' ' }) {
 				t.Errorf("control character in %q", err)
 			}
-		} else if len(got.Values) == 0 || slices.ContainsFunc(got.Values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		} else if len(got.Values) == 0 || slices.ContainsFunc(got.Values, func(v float64) bool {
+			return math.IsNaN(v) || math.IsInf(v, 0)
+		}) {
 			t.Errorf("values = %v", got.Values)
 		}
 	})

@@ -68,11 +68,15 @@ type Contents struct {
 //
 // Scan returns ctx.Err() as soon as ctx is done and consume is not running. A read of stdin
 // that is blocked at that moment is abandoned, so stdin must not be used afterwards.
-func Scan(ctx context.Context, path string, stdin io.Reader, opts Options, consume func(*Batch) error) (Contents, error) {
+func Scan(
+	ctx context.Context, path string, stdin io.Reader, opts Options, consume func(*Batch) error,
+) (Contents, error) {
 	return scan(ctx, path, stdin, opts, defaultLimits(), consume)
 }
 
-func scan(ctx context.Context, path string, stdin io.Reader, opts Options, lim limits, consume func(*Batch) error) (Contents, error) {
+func scan(
+	ctx context.Context, path string, stdin io.Reader, opts Options, lim limits, consume func(*Batch) error,
+) (Contents, error) {
 	if err := checkDecimal(opts.Decimal); err != nil {
 		return Contents{}, err
 	}

@@ -20,21 +20,24 @@ func (s *schema) find(column, flag string) (int, error) {
 		return matches[0], nil
 	}
 	if len(matches) > 1 {
-		return 0, fmt.Errorf("columns %d and %d are both named %s; pass %s with a position, or rename one", matches[0]+1, matches[1]+1, quote(column), flag)
+		return 0, fmt.Errorf("columns %d and %d are both named %s; pass %s with a position, or rename one",
+			matches[0]+1, matches[1]+1, quote(column), flag)
 	}
 	if position, err := strconv.Atoi(column); err == nil && 1 <= position && position <= len(s.numeric) {
 		return position - 1, nil
 	}
 	all := s.columnsWhere(func(int) bool { return true })
 	if s.names == nil {
-		return 0, fmt.Errorf("there is no column %s, and no header; pass %s with a position: %s", quote(column), flag, s.list(all))
+		return 0, fmt.Errorf("there is no column %s, and no header; pass %s with a position: %s",
+			quote(column), flag, s.list(all))
 	}
 	return 0, fmt.Errorf("there is no column %s; pass %s with one of %s", quote(column), flag, s.list(all))
 }
 
 // isIndex recognises the row labels that R and pandas write.
 func (s *schema) isIndex(i int) bool {
-	return len(s.names) > 1 && (i == 0 && len(s.names[0]) == 0 || string(s.names[i]) == "Unnamed: 0" || bytes.HasPrefix(s.names[i], []byte("__index_level_")))
+	return len(s.names) > 1 && (i == 0 && len(s.names[0]) == 0 || string(s.names[i]) == "Unnamed: 0" ||
+		bytes.HasPrefix(s.names[i], []byte("__index_level_")))
 }
 
 func (s *schema) columnsWhere(keep func(int) bool) (columns []int) {

@@ -116,14 +116,17 @@ func oneColumnOrMore(whole, split sample, opts Options) (sample, error) {
 	hasHeader = hasHeader && (header.line < first.line || split.sep == spaceRuns) // "a,1" is two cells
 	position, _ := strconv.Atoi(opts.Column)
 	switch {
-	case split.headerFits() && (opts.Column != "" || opts.Decimal != ',' || namesIntervals(split)), position > 1, opts.Weights != "", len(opts.By) > 0:
+	case split.headerFits() && (opts.Column != "" || opts.Decimal != ',' || namesIntervals(split)),
+		position > 1, opts.Weights != "", len(opts.By) > 0:
 		return split, nil
 	case hasHeader, allWhole && (zeroLed || unsplit > 1), split.sep == ',' && opts.Decimal == ',':
 		return whole, nil
 	case !allWhole || split.sep != ',' || opts.Column != "":
 		return split, nil
 	case opts.Decimal == 0:
-		return sample{}, lineErrorf(first.line, "%s could be one number or several; pass --decimal , if its comma is a decimal mark, --decimal . if it groups thousands, or --column 1 or 2 if it separates columns", quote(first.raw))
+		return sample{}, lineErrorf(first.line, "%s could be one number or several; "+
+			"pass --decimal , if its comma is a decimal mark, --decimal . if it groups thousands, "+
+			"or --column 1 or 2 if it separates columns", quote(first.raw))
 	case slices.ContainsFunc(whole.numberRows, func(r row) bool { return !readsWith(r.cells[0], '.') }):
 		return split, nil
 	}

@@ -37,7 +37,8 @@ func openSheet(book *excelize.File, sheet string) (*sheetText, error) {
 		if head, width = append(head, cells), max(width, len(cells)); len(cells) > 0 {
 			filled++
 		}
-		t.startsWithNumbers = t.startsWithNumbers || slices.ContainsFunc(cells, func(cell string) bool { return kindOf([]byte(cell)) == number })
+		t.startsWithNumbers = t.startsWithNumbers ||
+			slices.ContainsFunc(cells, func(cell string) bool { return kindOf([]byte(cell)) == number })
 	}
 	for _, cells := range head {
 		t.write(cells, width)

@@ -132,7 +132,8 @@ func refuseBinary(head []byte) error {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return errors.New("this is a spreadsheet or a zip archive, not text; save it as CSV")
 	case bytes.HasPrefix(head, []byte(`{"format":`)):
-		return errors.New("this is a saved model, not data; name a data file, or draw one from the model with 'monge sample'")
+		return errors.New("this is a saved model, not data; " +
+			"name a data file, or draw one from the model with 'monge sample'")
 	case bytes.IndexByte(head, 0) >= 0:
 		return errors.New("this is binary data, not text; save it as CSV in UTF-8")
 	}

@@ -32,7 +32,8 @@ func placeIn(unit string) func(line int) string {
 func (s *stream) add(p *part) error {
 	s.groups.resolve(&p.keys, p.Groups)
 	if s.groups.len() > s.limits.groups {
-		return fmt.Errorf("there are more than the limit of %d groups; pass --by with columns that have fewer distinct values", s.limits.groups)
+		return fmt.Errorf("there are more than the limit of %d groups; "+
+			"pass --by with columns that have fewer distinct values", s.limits.groups)
 	}
 	if s.gaps.join(p.gaps); s.gaps.count > 0 && s.firstGap == "" {
 		s.firstGap = s.place(s.gaps.firstLine)
@@ -60,10 +61,12 @@ func (s *stream) contents() (Contents, error) {
 	for j, column := range r.by {
 		c.By = append(c.By, cmp.Or(r.name(column), strconv.Itoa(column+1)))
 		if i := slices.IndexFunc(c.Keys, func(key []string) bool { return !utf8.ValidString(key[j]) }); i >= 0 {
-			c.Warnings = append(c.Warnings, quote(c.Keys[i][j])+" is not UTF-8, so some letters will be lost; save the file in UTF-8")
+			c.Warnings = append(c.Warnings,
+				quote(c.Keys[i][j])+" is not UTF-8, so some letters will be lost; save the file in UTF-8")
 		}
 		if r.metric == "" && slices.ContainsFunc(c.Keys, func(key []string) bool { return key[j] == "" }) {
-			c.Warnings = append(c.Warnings, fmt.Sprintf(`column %s is empty in some rows, which are grouped under ""`, r.describe(column)))
+			c.Warnings = append(c.Warnings,
+				fmt.Sprintf(`column %s is empty in some rows, which are grouped under ""`, r.describe(column)))
 		}
 	}
 	return c, nil

@@ -75,7 +75,8 @@ var accepted = []struct {
 	{"write.csv", "\"\",\"x\"\n\"1\",3.5\n\"2\",4\n", auto, "x", floats{3.5, 4}, ""},
 	{"write.csv2", "\"\";\"x\"\n\"1\";3,5\n\"2\";4\n", auto, "x", floats{3.5, 4}, ""},
 	{"write.table", "\"x\"\n\"1\" 3.5\n\"2\" 4\n", auto, "x", floats{3.5, 4}, ""},
-	{"write.table with names", "\"x\" \"y\"\n\"Mazda RX4\" 21 6\n\"Fiat 128\" 32 4\n", column("y"), "y", floats{6, 4}, ""},
+	{"write.table with names", "\"x\" \"y\"\n\"Mazda RX4\" 21 6\n\"Fiat 128\" 32 4\n",
+		column("y"), "y", floats{6, 4}, ""},
 	{"write.table unquoted", "x\ty\n1\t5\t6\n2\t7\t8\n", column("x"), "x", floats{5, 7}, ""},
 	{"pandas index", ",x\n0,1.5\n1,2.5\n", auto, "x", floats{1.5, 2.5}, ""},
 	{"pandas series", ",0\n0,1.5\n1,2.5\n", auto, "0", floats{1.5, 2.5}, ""},
@@ -84,8 +85,10 @@ var accepted = []struct {
 	{"title", "Old Faithful\n\na,x\n1,2\n", column("x"), "x", floats{2}, ""},
 	{"padded title", "Report 2024,,\n,,\na,b,x\nu,v,2\n", auto, "x", floats{2}, ""},
 	{"title over one column", "Sea levels, 1923\n\nx\n1.5\n2\n", auto, "x", floats{1.5, 2}, ""},
-	{"title touching one column", "Sea levels\nx\n1\n", auto, "x", floats{1}, `took "x" on line 2 for the header; the values start below it`},
-	{"name or bad value", "about 4.03\n1\n", auto, "about 4.03", floats{1}, `took "about 4.03" on line 1 for the header; the values start below it`},
+	{"title touching one column", "Sea levels\nx\n1\n", auto, "x", floats{1},
+		`took "x" on line 2 for the header; the values start below it`},
+	{"name or bad value", "about 4.03\n1\n", auto, "about 4.03", floats{1},
+		`took "about 4.03" on line 1 for the header; the values start below it`},
 	{"title settled by the name", "Report\nx\n1\n", column("x"), "x", floats{1}, ""},
 	{"title with a quote", "\"Big\" data, \"open\na,x\nu,1\n", auto, "x", floats{1}, ""},
 	{"title and no header", "My own data\n1.5,2\n3,4\n", column("2"), "", floats{2, 4}, ""},
@@ -123,10 +126,12 @@ var accepted = []struct {
 	{"mark from another column", "a;x\n1,5;1,234\n", column("x"), "x", floats{1.234}, ""},
 	{"addresses are no evidence", "ip\tx\n192.168.100.200\t1.234\n", column("x"), "x", floats{1.234}, ""},
 
-	{"missing", "a,x\nu,1\nv,\nw,na\nw,NaN\nw,n/a\nw,#N/A\nw,NULL\nw\nz,2\n", auto, "x", floats{1, 2}, "dropped 7 missing values (first on line 3)"},
+	{"missing", "a,x\nu,1\nv,\nw,na\nw,NaN\nw,n/a\nw,#N/A\nw,NULL\nw\nz,2\n", auto, "x", floats{1, 2},
+		"dropped 7 missing values (first on line 3)"},
 	{"missing first", "#N/A\nNA\n1\n", auto, "", floats{1}, "dropped 2 missing values (first on line 1)"},
 	{"empty rows", "a,x\n\nu,1\n,,,\n\nv,2\n,\n", auto, "x", floats{1, 2}, ""},
-	{"empty lines in a list", "\nx\n\n1\n\n \n2\n\n\n", auto, "x", floats{1, 2}, "dropped 2 missing values (first on line 5)"},
+	{"empty lines in a list", "\nx\n\n1\n\n \n2\n\n\n", auto, "x", floats{1, 2},
+		"dropped 2 missing values (first on line 5)"},
 	{"quoted empty cell", "x\n1\n\"\"\n", auto, "x", floats{1}, "dropped 1 missing value (on line 3)"},
 }
 
@@ -134,7 +139,8 @@ func TestAccepted(t *testing.T) {
 	for _, c := range accepted {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := ReadColumn(t.Context(), "-", iotest.OneByteReader(strings.NewReader(c.text)), c.opts)
-			if err != nil || got.Name != c.header || !slices.Equal(got.Values, c.values) || strings.Join(got.Warnings, "|") != c.warning {
+			if err != nil || got.Name != c.header || !slices.Equal(got.Values, c.values) ||
+				strings.Join(got.Warnings, "|") != c.warning {
 				t.Errorf("got %+v, %v; want %q, %v, %q", got, err, c.header, c.values, c.warning)
 			}
 		})
@@ -178,7 +184,8 @@ var refused = []struct {
 	{"control characters", "x\n1\n\x1b[2J\n", auto, `"\x1b[2J"`},
 	{"long cell", "x\n1\n" + strings.Repeat("é", 999), auto, `"` + strings.Repeat("é", 40) + `…" in`},
 	{"total in the column", "x\n1\nTotal\n", auto, `line 3: "Total"`},
-	{"total beside the column", "a,x\nu,1\nv,2\nTotal,3\n\nSource: me\n", auto, `line 4: the row "Total,3" looks like a summary`},
+	{"total beside the column", "a,x\nu,1\nv,2\nTotal,3\n\nSource: me\n", auto,
+		`line 4: the row "Total,3" looks like a summary`},
 	{"comment in the data", "a,x\n1,2\n#3.5,4\n5,6\n", column("x"), `line 3: the comment`},
 	{"extra cell", "a,x\nu,1\nv,2,5\nw,3\n", auto, `line 3: the row "v,2,5" has 3 cells, but the table has 2 columns`},
 	{"extra cell in every row", "a,x\n1,2,5\n2,3,5\n", column("x"), "line 2: the row"},
@@ -193,12 +200,15 @@ var refused = []struct {
 	{"name without a header", "1.5,2\n", column("c"), "no header; pass --column with a position: 1, 2"},
 	{"position too large", "a,b\n1,2\n", column("3"), `no column "3"`},
 	{"duplicate names", "x,x\n1,2\n", column("x"), `columns 1 and 2 are both named "x"`},
-	{"no numeric column", "a,b\nu,v\n,\nw,z\nu,z\n", auto, `no column starts with numbers; check the file, or pass --column with one of "a", "b"`},
+	{"no numeric column", "a,b\nu,v\n,\nw,z\nu,z\n", auto,
+		`no column starts with numbers; check the file, or pass --column with one of "a", "b"`},
 
-	{"thousands or decimals", "x\n12\n1,234\n5,678\n", auto, `line 3: "1,234" is ambiguous; pass --decimal . to read it as 1234, or --decimal , to read it as 1.234`},
+	{"thousands or decimals", "x\n12\n1,234\n5,678\n", auto,
+		`line 3: "1,234" is ambiguous; pass --decimal . to read it as 1234, or --decimal , to read it as 1.234`},
 	{"points among semicolons", "a;x\nu;1.234\n", auto, `line 2: "1.234" is ambiguous`},
 	{"columns or decimals", "1,5\n2,5\n", auto, `line 1: "1,5" could be one number or several`},
-	{"mixed marks", "x\n1.5\n2,5\n3.5\n", auto, `line 3: "2,5" in column "x" is not a number with the decimal mark "."`},
+	{"mixed marks", "x\n1.5\n2,5\n3.5\n", auto,
+		`line 3: "2,5" in column "x" is not a number with the decimal mark "."`},
 	{"wrong mark", "x\n1.5\n", comma, `line 2: "1.5"`},
 }
 

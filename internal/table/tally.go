@@ -62,7 +62,8 @@ func (t *tally) close(swapped []uint64) {
 		flip(t.patterns, swapped)
 		return
 	}
-	patterns, weights, kept := make([]uint64, len(t.dense)), make([]float64, len(t.dense)), 0 // only written pages cost memory
+	// Only written pages cost memory.
+	patterns, weights, kept := make([]uint64, len(t.dense)), make([]float64, len(t.dense)), 0
 	for pattern := range uint64(len(t.dense)) {
 		weight := t.dense[pattern^swapped[0]]
 		patterns[kept], weights[kept] = pattern, weight

@@ -29,7 +29,8 @@ func (s *stream) readWorkbook(ctx context.Context, path string) error {
 	}
 	text, err := openSheet(book, sheet)
 	if err == nil {
-		err = s.readRecords(ctx, &blockReader{text: text, limits: s.limits, line: 1}, 0, func(head []byte) (sample, error) {
+		blocks := &blockReader{text: text, limits: s.limits, line: 1}
+		err = s.readRecords(ctx, blocks, 0, func(head []byte) (sample, error) {
 			cells := takeSample(head, 0, sheetSeparator)
 			cells.sheet = true
 			return cells, nil
@@ -48,13 +49,15 @@ func openWorkbook(path string, limit int) (book *excelize.File, err error) {
 	}
 	defer func() { _ = file.Close() }()
 	var archive *zip.Reader
-	if err := guarded(workbookFormat, func() (err error) { archive, err = zip.NewReader(file, size); return err }); err != nil {
+	open := func() (err error) { archive, err = zip.NewReader(file, size); return err }
+	if err := guarded(workbookFormat, open); err != nil {
 		return nil, err
 	}
 	room := uint64(limit)
 	for _, member := range archive.File {
 		if member.UncompressedSize64 > room {
-			return nil, fmt.Errorf("the workbook unzips to more than the limit of %d MiB; save the sheet as CSV", limit>>20)
+			return nil, fmt.Errorf("the workbook unzips to more than the limit of %d MiB; save the sheet as CSV",
+				limit>>20)
 		}
 		room -= member.UncompressedSize64
 	}
@@ -63,7 +66,9 @@ func openWorkbook(path string, limit int) (book *excelize.File, err error) {
 			return err
 		}
 		// With equal limits nothing is unzipped to a temporary file, which Ctrl-C would leave behind.
-		book, err = excelize.OpenReader(file, excelize.Options{RawCellValue: true, UnzipSizeLimit: int64(limit), UnzipXMLSizeLimit: int64(limit)})
+		book, err = excelize.OpenReader(file, excelize.Options{
+			RawCellValue: true, UnzipSizeLimit: int64(limit), UnzipXMLSizeLimit: int64(limit),
+		})
 		return err
 	})
 	return book, err
@@ -97,7 +102,8 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 	case wanted == "":
 		return onlyNumericSheet(book, sheets)
 	}
-	if i := slices.IndexFunc(sheets, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(wanted)) }); i >= 0 {
+	isWanted := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(wanted)) }
+	if i := slices.IndexFunc(sheets, isWanted); i >= 0 {
 		return sheets[i], nil
 	}
 	if position, err := strconv.Atoi(wanted); err == nil && 1 <= position && position <= len(sheets) {
@@ -122,9 +128,11 @@ func onlyNumericSheet(book *excelize.File, sheets []string) (string, error) {
 	}
 	switch len(numeric) {
 	case 0:
-		return "", fmt.Errorf("no sheet starts with numbers; check the file, or pass --sheet with one of %s", listQuoted(sheets))
+		return "", fmt.Errorf("no sheet starts with numbers; check the file, or pass --sheet with one of %s",
+			listQuoted(sheets))
 	case 1:
 		return numeric[0], nil
 	}
-	return "", fmt.Errorf("there are %d sheets with numbers; pass --sheet with one of %s", len(numeric), listQuoted(numeric))
+	return "", fmt.Errorf("there are %d sheets with numbers; pass --sheet with one of %s",
+		len(numeric), listQuoted(numeric))
 }
