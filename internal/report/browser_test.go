@@ -63,7 +63,12 @@ func measure(t *testing.T, frames []frame) (findings []finding) {
 	var log bytes.Buffer
 	cmd := exec.CommandContext(ctx, browser, append(args, "file://"+filepath.ToSlash(path))...)
 	cmd.Stderr, cmd.WaitDelay = &log, 10*time.Second
+	// Chromium binds a socket below TMPDIR, and aborts if the path is too long for one. A relative path never is.
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "TMPDIR=.")
 	dom, err := cmd.Output()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil // the browser succeeded, and one of its helpers is slow to exit
+	}
 	match := regexp.MustCompile(`<pre id="findings">([^<]+)</pre>`).FindSubmatch(dom)
 	if err != nil || match == nil {
 		t.Fatalf("chromium measured nothing: %v\n%s", err, &log)
