@@ -44,6 +44,17 @@ type storedQuantile struct {
 	StdErr   number  `json:"stderr"`
 	Lower    number  `json:"lower"`
 	Upper    number  `json:"upper"`
+
+	Basis      Basis       `json:"basis,omitempty"`
+	FromData   bool        `json:"from_data,omitempty"`
+	BeyondData bool        `json:"beyond_data,omitempty"`
+	Data       *storedData `json:"data,omitempty"`
+}
+
+type storedData struct {
+	Value number `json:"value"`
+	Lower number `json:"lower"`
+	Upper number `json:"upper"`
 }
 
 type storedSkip struct {
@@ -53,6 +64,7 @@ type storedSkip struct {
 
 type storedResult struct {
 	storedCandidate
+	Verdict      Verdict           `json:"verdict"`
 	N            float64           `json:"n"`
 	Loss         Loss              `json:"loss"`
 	Method       Method            `json:"method"`
@@ -69,6 +81,7 @@ type storedResult struct {
 	Quantiles    []storedQuantile  `json:"quantile,omitempty"`
 	ReturnLevels []storedQuantile  `json:"return_level,omitempty"`
 	Warnings     []string          `json:"warnings"`
+	Diagnostics  []Diagnostic      `json:"diagnostics"`
 	Candidates   []storedCandidate `json:"candidates"`
 	Skipped      []storedSkip      `json:"skipped"`
 }
@@ -85,15 +98,16 @@ func (c Candidate) stored() storedCandidate {
 // Each entry of "candidates" is a saved model too.
 func (r Result) MarshalJSON() ([]byte, error) {
 	s := storedResult{
-		storedCandidate: r.stored(), N: r.N, Loss: r.Loss, Method: r.Method, Resolution: r.Resolution, W2: finite(r.W2), Bootstrap: r.Bootstrap,
-		Warnings:   append([]string{}, r.Warnings...),
+		storedCandidate: r.stored(), Verdict: r.Verdict, N: r.N, Loss: r.Loss, Method: r.Method,
+		Resolution: r.Resolution, W2: finite(r.W2), Bootstrap: r.Bootstrap,
+		Warnings: append([]string{}, r.Warnings...), Diagnostics: append([]Diagnostic{}, r.Diagnostics...),
 		Candidates: make([]storedCandidate, len(r.Candidates)), Skipped: make([]storedSkip, len(r.Skipped)),
 	}
 	for i, c := range r.Candidates {
 		s.Candidates[i] = c.stored()
 	}
 	for i, skip := range r.Skipped {
-		s.Skipped[i] = storedSkip{skip.Family.String(), skip.Reason}
+		s.Skipped[i] = storedSkip{skip.Name(), skip.Reason}
 	}
 	if r.Truncate != nil {
 		s.Truncate = &[2]number{finite(r.Truncate.Low), finite(r.Truncate.High)}
@@ -126,9 +140,15 @@ func (s *storedResult) addParameters(parameters []Parameter) {
 
 func (s *storedResult) addQuantiles(quantiles []Quantile) {
 	for _, q := range quantiles {
-		stored := storedQuantile{Period: q.ReturnPeriod, At: q.Probability, Recorded: q.Recorded, Value: finite(q.Value)}
+		stored := storedQuantile{
+			Period: q.ReturnPeriod, At: q.Probability, Recorded: q.Recorded, Value: finite(q.Value),
+			FromData: q.FromData, BeyondData: q.BeyondData,
+		}
 		if u := q.Uncertainty; u != nil {
-			stored.StdErr, stored.Lower, stored.Upper = finite(u.StdErr), finite(u.Low), finite(u.High)
+			stored.StdErr, stored.Lower, stored.Upper, stored.Basis = finite(u.StdErr), finite(u.Low), finite(u.High), u.Basis
+		}
+		if own := q.Data; own != nil {
+			stored.Data = &storedData{own.Value, finite(own.Low), finite(own.High)}
 		}
 		if q.ReturnPeriod > 0 {
 			s.ReturnLevels = append(s.ReturnLevels, stored)

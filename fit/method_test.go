@@ -147,7 +147,6 @@ func TestBadRunsSaySo(t *testing.T) {
 
 		"needs the w2 loss":     from(t, "normal(0,1)", "", fit.Modified),
 		"unknown method":        {Method: "newton"},
-		"mixes several":         from(t, "0.5*normal(0,1)+0.5*gamma(1,1)", "", ""),
 		"components at 1":       clash,
 		"no density":            from(t, "gpd(1,-0.5)", "", ""),
 		"tensor does not exist": from(t, "student_t(0,1,1.5)", "", fit.Wasserstein),

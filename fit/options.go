@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/monge-go/monge/dist"
-	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/loss"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/observed"
 )
 
 // A Loss is what a fit minimises.
@@ -21,23 +22,32 @@ const (
 	W2 Loss = "w2"
 )
 
+func (l Loss) value() loss.Loss {
+	if l == W2 {
+		return loss.W2{}
+	}
+	return loss.Likelihood{}
+}
+
 // Auto, as [Options.Components], chooses the number of components by BIC.
 const Auto = -1
 
 const (
 	maxComponents     = 30
 	maxAutoComponents = 12
-	defaultIterations = 1000
 	maxQuantiles      = 200
 	maxBootstrap      = 100_000
 )
 
 // Options narrow a fit. The zero value searches every family and number of components.
 type Options struct {
-	// Families are the families to try; all of them when empty.
+	// Families are the families to try. With none here or in Mixtures, all continuous ones are tried,
+	// and no answer contradicts the data.
 	Families []dist.Family
-	// Components is a number from 1 to 30, or [Auto]. When zero, it is 1 if
-	// Families are given and Auto if not.
+	// Mixtures are more models to try, each with one component of every family that it lists.
+	Mixtures [][]dist.Family
+	// Components is the number for each of Families: from 1 to 30, or [Auto]. When zero, it is 1 if
+	// any are given and Auto if not.
 	Components int
 	// Loss is [Likelihood] when empty.
 	Loss Loss
@@ -58,8 +68,7 @@ type Options struct {
 	// Method is the loss's own natural gradient when empty. Without a Start, any other
 	// runs from the start that won the search.
 	Method Method
-	// Start, if set, replaces the search: the method runs from this model, whose
-	// components must be of one family.
+	// Start, if set, replaces the search: the method runs from this model.
 	Start *dist.Model
 	// Preconditioner replaces the matrix of the [Diagonal] method. It has a positive
 	// entry for each of Start's coordinates, as [dist.Model.ParamNames] orders them.
@@ -84,15 +93,33 @@ func (o Options) Check() error {
 	case o.MaxIterations < 0:
 		return fmt.Errorf("the iteration limit must be positive, not %d", o.MaxIterations)
 	}
-	return cmp.Or(o.checkRecording(), o.checkUncertainty(), o.checkMethod(), o.checkStart(), o.checkFixed())
+	err := cmp.Or(o.checkMixtures(), o.checkRecording(), o.checkUncertainty(), o.checkMethod(), o.checkStart())
+	if err == nil && len(o.Fixed) > 0 {
+		_, err = o.withDefaults().specs()
+	}
+	return err
+}
+
+func (o Options) checkMixtures() error {
+	for _, families := range o.Mixtures {
+		switch {
+		case len(families) < 2 || len(families) > maxComponents:
+			return fmt.Errorf("a mixture of families has 2 to %d of them, not %d", maxComponents, len(families))
+		case len(o.Families) == 0 && o.Components > 0 && o.Components != len(families):
+			return fmt.Errorf("a mixture of %d families has %[1]d components; ask for no other number", len(families))
+		}
+	}
+	return nil
 }
 
 func (o Options) checkRecording() error {
 	switch {
 	case o.Truncate != nil && !(o.Truncate.Low < o.Truncate.High):
-		return fmt.Errorf("a range of truncation runs from low to high, and %g to %g does not", o.Truncate.Low, o.Truncate.High)
+		return fmt.Errorf("a range of truncation runs from low to high, and %g to %g does not",
+			o.Truncate.Low, o.Truncate.High)
 	case !(o.Resolution >= 0) || math.IsInf(o.Resolution, 1):
-		return fmt.Errorf("the resolution is the step to which values were rounded, such as 0.1, and cannot be %g", o.Resolution)
+		return fmt.Errorf("the resolution is the step to which values were rounded, such as 0.1, and cannot be %g",
+			o.Resolution)
 	}
 	return nil
 }
@@ -119,49 +146,29 @@ func (o Options) checkUncertainty() error {
 
 func (o Options) withDefaults() Options {
 	if o.Start != nil {
-		parts := o.Start.Components()
-		o.Families, o.Components = []dist.Family{parts[0].Family}, len(parts)
+		o.Families, o.Mixtures = nil, [][]dist.Family{familiesOf(*o.Start)}
 	}
 	if o.Components == 0 {
-		if o.Components = 1; len(o.Families) == 0 {
+		if o.Components = 1; !o.named() {
 			o.Components = Auto
 		}
 	}
 	if o.Progress == nil {
 		o.Progress = func(string) {}
 	}
-	o.Loss, o.MaxIterations, o.Seed = cmp.Or(o.Loss, Likelihood), cmp.Or(o.MaxIterations, defaultIterations), cmp.Or(o.Seed, 1)
+	o.Loss, o.Seed = cmp.Or(o.Loss, Likelihood), cmp.Or(o.Seed, 1)
+	o.MaxIterations = cmp.Or(o.MaxIterations, model.DefaultIterations)
 	o.Method = cmp.Or(o.Method, o.Loss.method())
 	return o
 }
 
-// ownMethod returns o for a descent by the loss's natural gradient, with no trace.
-func (o Options) ownMethod() Options {
-	o.Method, o.Start, o.Preconditioner, o.Trace, o.MaxIterations = o.Loss.method(), nil, nil, false, defaultIterations
-	return o
-}
+// named reports whether the user chose the families.
+func (o Options) named() bool { return len(o.Families)+len(o.Mixtures) > 0 }
 
-// standIns is how many points make a picture of intervals that is fine enough to start from.
-func (o Options) standIns() int {
-	if o.Components == 1 {
-		return 32
+func (o Options) recording() observed.Recording {
+	how := observed.Everything()
+	if how.Resolution = o.Resolution; o.Truncate != nil {
+		how.Low, how.High = o.Truncate.Low, o.Truncate.High
 	}
-	return 256
-}
-
-// compares reports whether BIC will choose among candidates.
-func (o Options) compares() bool { return o.Components == Auto || len(o.Families) != 1 }
-
-// families lists each family to try once, in the order given.
-func (o Options) families() []*family.Family {
-	if len(o.Families) == 0 {
-		return family.All()
-	}
-	var list []*family.Family
-	for _, sealed := range o.Families {
-		if f := family.SealedFamily(sealed).Open(); !slices.Contains(list, f) {
-			list = append(list, f)
-		}
-	}
-	return list
+	return how
 }

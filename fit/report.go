@@ -7,84 +7,91 @@ import (
 	"sync"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/diagnose"
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/gof"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/model/mixture"
+	"github.com/monge-go/monge/internal/parallel"
 )
 
-// model is the fit in the data's own units, in which the fixed values are exactly the user's.
-func (f finished) model() family.Mixture {
-	m := f.published(byMedian(f.mixture))
-	if pins, _ := f.options.pins(f.family); len(pins) > 0 {
-		return withPins(m, pins, true)
-	}
-	return m
-}
-
-// representable reports whether m's parameters are within range in the data's own units.
-func (p *problem) representable(m family.Mixture) bool {
-	return !slices.ContainsFunc(m, func(c family.Component) bool {
-		return p.family.Whole().Check(p.family.Transformed(c.Params, p.shift, p.scale)) != nil
-	})
-}
-
-func (f finished) candidate() Candidate {
-	status, _ := f.verdict()
-	return Candidate{
-		Model: dist.Model(f.model().Seal()), Status: status, Iterations: f.iterations,
-		LogLik: f.logLik, AIC: 2*float64(f.options.freeParams(f.family, len(f.mixture))) - 2*f.logLik, BIC: f.bic(),
-	}
-}
-
-// report measures the first of the ranked fits.
-func report(ctx context.Context, fits []finished) (*Result, error) {
-	best := fits[0]
+// report measures the first candidate.
+func (j *job) report(ctx context.Context) *Result {
+	best := j.candidates[0]
 	r := &Result{
-		N: best.rows.total, Loss: best.options.Loss, Method: best.options.Method, Trace: best.trace(ctx),
-		Truncate: best.options.Truncate, Resolution: best.options.Resolution,
+		N: j.rows.Total, Loss: j.Loss, Method: j.Method, Truncate: j.Truncate, Resolution: j.Resolution,
+		Trace: best.trace(ctx), Skipped: j.skipped(), Candidates: make([]Candidate, len(j.candidates)),
 	}
-	for _, f := range fits {
-		r.Candidates = append(r.Candidates, f.candidate())
+	for i, c := range j.candidates {
+		var findings []diagnose.Finding
+		if r.Candidates[i], findings = c.public(); i == 0 {
+			r.Candidate = r.Candidates[0]
+			r.note(findings...)
+		}
 	}
-	r.Candidate = r.Candidates[0]
-	_, r.Warnings = best.verdict()
 	var measuring sync.WaitGroup
-	if best.condensed() {
-		measuring.Go(func() { r.W2 = best.distance(ctx) })
+	var outliers []diagnose.Finding
+	if measure := func() { r.W2, outliers = best.distance(ctx) }; best.Of.Condensed() {
+		measuring.Go(measure)
 	} else {
-		r.W2 = best.distance(ctx)
+		measure()
 	}
-	r.Statistics = best.statistics()
+	r.Statistics = statistics(best.Of, best.Member)
 	measuring.Wait()
-	r.Warnings = slices.Concat(r.Warnings, best.dataWarnings(), best.addUncertainty(ctx, r, best.estimates(r)), best.addPValues(ctx, r))
-	return r, ctx.Err()
+	r.note(slices.Concat(best.OnData(), outliers)...)
+
+	j.estimate(ctx, r)
+	verdict := best.Verdict(j.test(ctx, r))
+	r.Verdict = Verdict{Grade(verdict.Grade), verdict.Reason}
+	j.answer(ctx, r, verdict)
+	return r
 }
 
-func (f finished) distance(ctx context.Context) float64 {
-	squared := f.value
-	if f.rows.open() > 0 {
-		return math.Inf(1)
+func (r *Result) note(findings ...diagnose.Finding) {
+	for _, f := range findings {
+		r.Warnings = append(r.Warnings, f.Message)
+		r.Diagnostics = append(r.Diagnostics, Diagnostic{string(f.Code), f.Message, string(f.Option)})
 	}
-	if f.options.Loss != W2 {
-		_, squared = f.fineTarget().Refine(ctx, f.mixture)
-	}
-	return f.scale * math.Sqrt(squared)
 }
 
-func (f finished) statistics() []Statistic {
-	rows := f.rows
-	if len(rows.intervals) == 0 {
-		s := gof.Measure(f.mixture, f.Sample)
+// distance is W2, with any values that steer a fit by it.
+func (c *candidate) distance(ctx context.Context) (w2 float64, outliers []diagnose.Finding) {
+	if !c.Of.Rows.Closed() {
+		return math.Inf(1), nil
+	}
+	target, squared := c.Of.Target().Refine(ctx, c.Member)
+	if !c.Of.Loss.IsLikelihood() {
+		outliers = c.Outliers(target)
+	}
+	return c.Of.Units.Scale * math.Sqrt(squared), outliers
+}
+
+func statistics(m *mixture.Model, member family.Mixture) []Statistic {
+	rows := m.Rows
+	if len(rows.Intervals) == 0 {
+		s := gof.Measure(member, rows.Points())
 		return []Statistic{{Test: KS, Value: s.KS}, {Test: CvM, Value: s.CvM}, {Test: AD, Value: s.AD}}
 	}
-	buckets := float64(len(rows.buckets))
+	buckets := float64(len(rows.Buckets))
 	if buckets == 0 {
 		return nil
 	}
-	if low, high := rows.extremes(); rows.step > 0 { // the empty steps count too
-		buckets = max(buckets, min(math.Ceil((high-low)/rows.step-1e-3), math.MaxInt32))
+	if low, high := rows.Extremes(); rows.Step > 0 { // the empty steps count too
+		buckets = max(buckets, min(math.Ceil((high-low)/rows.Step-1e-3), math.MaxInt32))
 	}
-	return []Statistic{{
-		Test: G2, Value: gof.G2(f.mixture, rows.buckets, rows.total),
-		DF: max(int(buckets)-1-f.options.freeParams(f.family, len(f.mixture)), 0),
-	}}
+	df := max(int(buckets)-1-m.Parameters(len(member)), 0)
+	return []Statistic{{Test: G2, Value: gof.G2(member, rows.Buckets, rows.Total), DF: df}}
+}
+
+// trace measures every step by one loss, since the descents of a fit see different summaries.
+func (c *candidate) trace(ctx context.Context) []Step {
+	if len(c.Steps) == 0 {
+		return nil
+	}
+	steps := slices.Clone(c.Steps)
+	steps[len(steps)-1].Member = c.Member // a corner is reached without an iteration
+	measure := c.Of.Loss.Tracer(ctx, c.Of.Prepared, c.Member)
+	return parallel.Map(steps, func(s model.Step[family.Mixture]) Step {
+		return Step{dist.Model(c.Of.Original(s.Member).Seal()), measure(s.Member), s.Size, s.Elapsed}
+	})
 }

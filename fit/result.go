@@ -1,9 +1,12 @@
 package fit
 
 import (
+	"slices"
 	"time"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/diagnose"
+	"github.com/monge-go/monge/internal/model/mixture"
 )
 
 // A Status says how far a fit can be trusted. All but [Converged] come with a warning.
@@ -30,13 +33,62 @@ type Candidate struct {
 // A Skip is a family that could not be fitted, and the reason.
 type Skip struct {
 	Family dist.Family
+	// With has the other families, if it was a mixture of several.
+	With   []dist.Family
 	Reason string
 }
 
+// Name is the family's, or those of a mixture's families joined by plus signs.
+func (s Skip) Name() string { return joinFamilies(append([]dist.Family{s.Family}, s.With...)) }
+
+// FamilyName is the one family of a model's components, or theirs joined by plus signs.
+func FamilyName(m dist.Model) string { return joinFamilies(familiesOf(m)) }
+
+func joinFamilies(families []dist.Family) string {
+	if !slices.ContainsFunc(families, func(f dist.Family) bool { return f != families[0] }) {
+		families = families[:1]
+	}
+	return mixture.Composition(open(families)).Name()
+}
+
+func familiesOf(m dist.Model) (families []dist.Family) {
+	for _, c := range m.Components() {
+		families = append(families, c.Family)
+	}
+	return families
+}
+
+// A Grade is how well a model fits its data.
+type Grade string
+
+// The grades.
+const (
+	NoMisfit    = Grade(diagnose.NoMisfit)    // tested, and nothing found
+	Doubtful    = Grade(diagnose.Doubtful)    // more misfit than is usual by chance
+	Approximate = Grade(diagnose.Approximate) // surely not the true model, but close everywhere
+	Poor        = Grade(diagnose.Poor)        // wrong enough to mislead, in the body or in a tail
+	Untested    = Grade(diagnose.Untested)    // these data could hardly reveal a wrong model
+)
+
+// A Verdict is a grade with its grounds, in a sentence.
+type Verdict struct {
+	Grade  Grade  `json:"grade"`
+	Reason string `json:"reason"`
+}
+
+// A Diagnostic is a warning with a code that stays the same from release to release, such as "beyond_data".
+type Diagnostic struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	// Option is the setting that the message ends by calling for, if any: "resolution" or "fix".
+	Option string `json:"option,omitempty"`
+}
+
 // A Result is the best candidate, with its statistics. None is ever NaN.
-// It marshals to the JSON of a saved fit, which [dist.Model] reads.
+// It marshals to the JSON of a saved fit, which it reads back but for the trace. So does a [dist.Model].
 type Result struct {
 	Candidate
+	Verdict Verdict
 	// N is the number of observations.
 	N      float64
 	Loss   Loss
@@ -57,7 +109,9 @@ type Result struct {
 	// Statistics measure the goodness of fit: KS, CvM and AD for exact values, G² for a
 	// histogram, and none for other censored data.
 	Statistics []Statistic
-	Warnings   []string
+	// Warnings are the messages of the Diagnostics.
+	Warnings    []string
+	Diagnostics []Diagnostic
 	// Candidates are ranked by BIC. The first is the result itself.
 	Candidates []Candidate
 	Skipped    []Skip
@@ -66,9 +120,23 @@ type Result struct {
 	Trace []Step
 }
 
-// An Uncertainty is a standard error with a 95% confidence interval. An end that the data
-// do not bound is infinite.
-type Uncertainty struct{ StdErr, Low, High float64 }
+// An Uncertainty is a standard error with a 95% confidence interval. It contains its estimate.
+// An end that the data do not bound is infinite, and so is a standard error that they do not give.
+type Uncertainty struct {
+	StdErr, Low, High float64
+	Basis             Basis
+}
+
+// A Basis says where an interval comes from.
+type Basis string
+
+// The bases.
+const (
+	FromLikelihood Basis = "likelihood" // of the chosen model
+	FromBootstrap  Basis = "bootstrap"
+	FromCandidates Basis = "candidates" // one of those two, widened by the models that fit about as well
+	FromData       Basis = "data"       // the data's own, which needs no model
+)
 
 // A Parameter is one estimate in the model.
 type Parameter struct {
@@ -90,9 +158,24 @@ type Quantile struct {
 	ReturnPeriod float64
 	// Recorded says that the probability is among the values within the range of truncation.
 	Recorded bool
-	Value    float64
-	// Uncertainty is nil where a [Parameter]'s is.
+	// Value is +Inf if it is known only to be more than Uncertainty.Low, and −Inf if only less than its High.
+	Value float64
+	// Uncertainty is nil for a fit that is [NotConverged] or has nothing free, for weights that are shares,
+	// and for a W2 fit without a bootstrap, unless the value is the data's own.
 	Uncertainty *Uncertainty
+	// FromData says that the value is the data's own, because no family was named and the model's would
+	// contradict them. BeyondData says that they do not reach the quantile.
+	FromData, BeyondData bool
+	// Data is nil for a quantile of values that were not all recorded.
+	Data *DataQuantile
+}
+
+// A DataQuantile is what the data say of a quantile under no model.
+type DataQuantile struct {
+	// Value is nil if the data place it only within a bucket or an interval.
+	Value *float64
+	// Low and High are a 95% interval that holds for any distribution. It takes in whole buckets.
+	Low, High float64
 }
 
 // A Test is a measure of the goodness of fit. Smaller is better.

@@ -20,6 +20,7 @@ ESTIMATE = "at: double, period: double, recorded: boolean, value: double, stderr
 FIELDS = {
     "n": "double",
     "status": "string",
+    "verdict": "struct<grade: string, reason: string>",
     "components": f"array<struct<{COMPONENT}>>",
     "quantile": f"array<struct<{ESTIMATE}>>",
     "return_level": f"array<struct<{ESTIMATE}>>",

@@ -28,7 +28,8 @@ func describeFit(r *fit.Result) string {
 		}
 	}
 	paragraphs := []string{
-		fmt.Sprintf("%s, %s\n", modelTitle(r), describeStatus(r.Status)),
+		fmt.Sprintf("%s, %s\nverdict: %s. %s\n",
+			modelTitle(r), describeStatus(r.Status), describeStatus(r.Verdict.Grade), r.Verdict.Reason),
 		estimateTables(r, components), formatTable(summary),
 	}
 	if len(r.Candidates) > 1 {
@@ -42,7 +43,7 @@ func describeFit(r *fit.Result) string {
 
 func modelTitle(r *fit.Result) string {
 	components := r.Model.Components()
-	title := fmt.Sprintf("%s, %d component", components[0].Family, len(components))
+	title := fmt.Sprintf("%s, %d component", fit.FamilyName(r.Model), len(components))
 	if len(components) > 1 {
 		title += "s"
 	}
@@ -65,71 +66,6 @@ func describeStatistic(s fit.Statistic) []string {
 	return []string{map[fit.Test]string{fit.KS: "KS", fit.CvM: "CvM", fit.AD: "AD", fit.G2: "G²"}[s.Test], text}
 }
 
-// estimateTables lists the parameters and then the quantiles, in the same columns.
-func estimateTables(r *fit.Result, components []readableComponent) string {
-	rows, uncertain := [][]string{{"parameter", "estimate", "std. error", "95% interval"}}, false
-	add := func(name, value string, u *fit.Uncertainty) {
-		row := []string{name, value, "", ""}
-		if u != nil {
-			row[2], row[3], uncertain = numeral.Short(u.StdErr, 3), describeInterval(u), true
-		}
-		rows = append(rows, row)
-	}
-	var values []string
-	for _, c := range components {
-		if len(components) > 1 {
-			values = append(values, c.weight)
-		}
-		values = append(values, c.params...)
-	}
-	for i, p := range r.Parameters {
-		if p.Fixed {
-			values[i] += " (fixed)"
-		}
-		add(parameterName(p.Name, p.Component, len(components)), values[i], p.Uncertainty)
-	}
-	for _, q := range r.Quantiles {
-		name := "quantile " + numeral.Exact(q.Probability)
-		if q.ReturnPeriod > 0 {
-			name = "return level " + numeral.Exact(q.ReturnPeriod)
-		}
-		if q.Recorded {
-			name += " of the recorded"
-		}
-		add(name, numeral.Short(q.Value, digitsFor(q.Value, q.Uncertainty, leastDigits)), q.Uncertainty)
-	}
-	switch {
-	case !uncertain:
-		rows[0] = rows[0][:2]
-	case r.Bootstrap > 0:
-		rows[0][3] += fmt.Sprintf(" (%d refits)", r.Bootstrap)
-	}
-	return formatTable(rows)
-}
-
-func parameterName(name string, component, components int) string {
-	if components == 1 {
-		return name
-	}
-	return name + strconv.Itoa(component+1)
-}
-
-func describeInterval(u *fit.Uncertainty) string {
-	end := func(x float64) string { return numeral.Short(x, digitsFor(x, u, 3)) }
-	return end(u.Low) + " to " + end(u.High)
-}
-
-// digitsFor reaches the second digit of the standard error, and is no fewer than least.
-func digitsFor(x float64, u *fit.Uncertainty, least int) int {
-	if u == nil {
-		return least
-	}
-	if needed := math.Floor(math.Log10(math.Abs(x))) - math.Floor(math.Log10(u.StdErr)) + 2; needed > float64(least) {
-		return int(min(needed, exactDigits))
-	}
-	return least
-}
-
 // formatScore writes a log-likelihood or a criterion. Only differences matter, so decimals are fixed.
 func formatScore(x float64) string {
 	switch {
@@ -146,7 +82,7 @@ func ranking(candidates []fit.Candidate) string {
 	for i, c := range candidates[:min(len(candidates), shownCandidates)] {
 		components := c.Model.Components()
 		rows = append(rows, []string{
-			strconv.Itoa(i + 1), components[0].Family.String(), strconv.Itoa(len(components)),
+			strconv.Itoa(i + 1), fit.FamilyName(c.Model), strconv.Itoa(len(components)),
 			formatScore(c.LogLik), formatScore(c.BIC), formatScore(c.BIC - candidates[0].BIC), describeStatus(c.Status),
 		})
 	}

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -80,11 +79,11 @@ func (a *app) fitOne(ctx context.Context, in groups, about report.About, f fitFl
 	a.spinner.start("fitting")
 	result, err := fit.Data(ctx, data, f.options)
 	a.spinner.stop()
-	if err != nil {
+	if err = nameFlags(result, err); err != nil {
 		return fmt.Errorf("%s: %w", in.source, err)
 	}
 	warn(result.Warnings)
-	result.Warnings = slices.Concat(in.warnings, result.Warnings)
+	noteInput(result, in.warnings)
 
 	saved, err := jsonLine(result)
 	if err != nil {
@@ -103,7 +102,7 @@ func (a *app) fitOne(ctx context.Context, in groups, about report.About, f fitFl
 	switch {
 	case f.csv:
 		sheet := newSheet(nil, f.options)
-		return errors.Join(written, printResult(csvLines(sheet.header, sheet.row(fittedGroup{result: result}))))
+		return errors.Join(written, printResult(csvLines(sheet.header, sheet.row(fit.Group{Result: result}))))
 	case a.json:
 		return errors.Join(written, printResult(saved))
 	}

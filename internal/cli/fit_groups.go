@@ -10,20 +10,18 @@ import (
 	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/internal/parallel"
 	"github.com/monge-go/monge/internal/report"
-	"github.com/monge-go/monge/internal/table"
 )
 
 const (
-	groupsAtATime = 1024 // are fitted and then printed, so that results do not pile up
+	groupsAtATime = 1024 // are written out together, on all cores
 	shownWarnings = 5
 )
 
-// A fittedGroup has a result, or an error that says why it has none.
+// A fittedGroup has its result, or its error, written out.
 type fittedGroup struct {
-	table.Group
-	result *fit.Result
-	json   []byte
-	cells  []string // of its row in a table or in CSV
+	fit.Group
+	json  []byte
+	cells []string // of its row in a table or in CSV
 }
 
 // A groupFitter fits groups in their order, and gathers what can be written only at the end.
@@ -49,32 +47,41 @@ func (a *app) fitGroups(ctx context.Context, in groups, about report.About, f fi
 			return err
 		}
 	}
-	for done := 0; done < len(in.members); done += groupsAtATime {
-		a.spinner.start(fmt.Sprintf("fitting group %d of %d", done+1, len(in.members)))
-		batch := in.members[done:min(done+groupsAtATime, len(in.members))]
-		fitted := parallel.Map(batch, func(m table.Group) fittedGroup { return g.fitGroup(ctx, m) })
-		if a.spinner.stop(); ctx.Err() != nil {
-			return ctx.Err()
+	members := make([]fit.Group, len(in.members))
+	for i, m := range in.members {
+		members[i] = fit.Group{Key: m.Key, Data: m.Data, Err: m.Err}
+	}
+	var batch []fit.Group
+	done := 0
+	a.spinner.start(fmt.Sprintf("fitting group 1 of %d", len(members)))
+	defer a.spinner.stop()
+	for group := range fit.Groups(ctx, members, f.options) {
+		if batch, done = append(batch, group), done+1; len(batch) < groupsAtATime && done < len(members) {
+			continue
 		}
-		if err := printResult(g.take(fitted)); err != nil {
+		a.spinner.stop()
+		if err := printResult(g.take(parallel.Map(batch, g.format))); err != nil {
 			return err
 		}
+		if batch = batch[:0]; done < len(members) {
+			a.spinner.start(fmt.Sprintf("fitting group %d of %d", done+1, len(members)))
+		}
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	return g.finish(about)
 }
 
-func (g *groupFitter) fitGroup(ctx context.Context, member table.Group) fittedGroup {
-	fitted := fittedGroup{Group: member}
-	if fitted.Err == nil {
-		fitted.result, fitted.Err = fit.Data(ctx, member.Data, g.options)
-	}
-	if g.json || g.out != "" {
+func (g *groupFitter) format(group fit.Group) fittedGroup {
+	fitted := fittedGroup{Group: group}
+	if fitted.Err = nameFlags(group.Result, group.Err); g.json || g.out != "" {
 		fitted.json = g.groupLine(&fitted)
 	}
 	if g.csv {
-		fitted.cells = g.sheet.row(fitted)
+		fitted.cells = g.sheet.row(fitted.Group)
 	} else if !g.json {
-		fitted.cells = groupRow(fitted)
+		fitted.cells = groupRow(fitted.Group)
 	}
 	return fitted
 }
@@ -83,10 +90,10 @@ func (g *groupFitter) fitGroup(ctx context.Context, member table.Group) fittedGr
 func (g *groupFitter) groupLine(fitted *fittedGroup) []byte {
 	var rest []byte
 	if fitted.Err == nil {
-		rest, fitted.Err = fitted.result.MarshalJSON()
+		rest, fitted.Err = fitted.Result.MarshalJSON()
 	}
 	if fitted.Err != nil {
-		fitted.result, rest = nil, fmt.Appendf(nil, `{"error":%s}`, appendJSONString(nil, fitted.Err.Error()))
+		fitted.Result, rest = nil, fmt.Appendf(nil, `{"error":%s}`, appendJSONString(nil, fitted.Err.Error()))
 	}
 	return slices.Concat(appendGroupJSON([]byte(`{"group":`), g.in.by, fitted.Key), []byte(","), rest[1:], []byte("\n"))
 }
@@ -98,9 +105,9 @@ func (g *groupFitter) take(fitted []fittedGroup) (printed []byte) {
 	for _, one := range fitted {
 		if one.Err != nil {
 			g.failed++
-		} else if len(one.result.Warnings) > 0 {
+		} else if len(one.Result.Warnings) > 0 {
 			if g.warned++; g.warned <= shownWarnings {
-				g.notes = append(g.notes, g.name(one.Key)+": "+one.result.Warnings[0])
+				g.notes = append(g.notes, g.name(one.Key)+": "+one.Result.Warnings[0])
 			}
 		}
 		if g.out != "" {
@@ -108,7 +115,7 @@ func (g *groupFitter) take(fitted []fittedGroup) (printed []byte) {
 		}
 		if g.report != "" {
 			g.reported = append(g.reported, report.Group{
-				Name: g.name(one.Key), Data: one.Data, Result: one.result, Err: one.Err,
+				Name: g.name(one.Key), Data: one.Data, Result: one.Result, Err: one.Err,
 			})
 		}
 		if rows = append(rows, one.cells); g.json {

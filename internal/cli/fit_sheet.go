@@ -28,7 +28,10 @@ func newSheet(by []string, options fit.Options) sheet {
 	if options.Bootstrap > 0 {
 		own = append(own, "ks_p", "cvm_p", "ad_p", "g2_p")
 	}
-	own = append(own, "warnings", "error")
+	own = append(own, "warnings", "error", "verdict", "verdict_reason", "diagnostics")
+	for _, name := range quantileNames(options) {
+		own = append(own, name+"_data", name+"_data_lower", name+"_data_upper")
+	}
 	s := sheet{place: map[string]int{}}
 	for _, name := range by {
 		if slices.Contains(own, strings.ToLower(name)) {
@@ -49,9 +52,13 @@ func parameterNames(options fit.Options) (names []string) {
 	families, components := options.Families, max(options.Components, 1)
 	if options.Start != nil {
 		parts := options.Start.Components()
-		families, components = append(families[:0:0], parts[0].Family), len(parts)
+		families, components = nil, len(parts)
+		for _, c := range parts {
+			families = append(families, c.Family)
+		}
 	}
-	if len(families) != 1 || options.Components == fit.Auto {
+	if families = slices.Compact(slices.Clone(families)); len(families) != 1 || len(options.Mixtures) > 0 ||
+		options.Components == fit.Auto {
 		return nil
 	}
 	for k := range components {
@@ -92,7 +99,7 @@ func quantileName(q fit.Quantile) string {
 	return name
 }
 
-func (s sheet) row(g fittedGroup) []string {
+func (s sheet) row(g fit.Group) []string {
 	row := make([]string, len(s.header))
 	copy(row, escaped(g.Key))
 	text := func(name, value string) {
@@ -112,16 +119,23 @@ func (s sheet) row(g fittedGroup) []string {
 			number(name+"_upper", u.High)
 		}
 	}
-	r := g.result
+	r := g.Result
 	if r == nil {
 		text("error", table.Escape(g.Err.Error()))
 		return row
 	}
 	components := r.Model.Components()
-	text("family", components[0].Family.String())
+	text("family", fit.FamilyName(r.Model))
 	text("status", string(r.Status))
 	text("model", r.Model.String())
 	text("warnings", strings.Join(r.Warnings, " | "))
+	text("verdict", string(r.Verdict.Grade))
+	text("verdict_reason", r.Verdict.Reason)
+	codes := make([]string, len(r.Diagnostics))
+	for i, d := range r.Diagnostics {
+		codes[i] = d.Code
+	}
+	text("diagnostics", strings.Join(codes, " | "))
 	for name, x := range map[string]float64{
 		"n": r.N, "components": float64(len(components)),
 		"loglik": r.LogLik, "aic": r.AIC, "bic": r.BIC, "w2": r.W2,
@@ -132,7 +146,15 @@ func (s sheet) row(g fittedGroup) []string {
 		estimate(parameterName(p.Name, p.Component, len(components)), p.Value, p.Uncertainty)
 	}
 	for _, q := range r.Quantiles {
-		estimate(quantileName(q), q.Value, q.Uncertainty)
+		name := quantileName(q)
+		if estimate(name, q.Value, q.Uncertainty); q.Data == nil {
+			continue
+		}
+		if q.Data.Value != nil {
+			number(name+"_data", *q.Data.Value)
+		}
+		number(name+"_data_lower", q.Data.Low)
+		number(name+"_data_upper", q.Data.High)
 	}
 	for _, statistic := range r.Statistics {
 		if number(string(statistic.Test), statistic.Value); statistic.Test == fit.G2 {
@@ -152,19 +174,19 @@ func csvLines(rows ...[]string) []byte {
 }
 
 // groupRow is a fit as a line for people. An error stands in the last cell.
-func groupRow(g fittedGroup) (row []string) {
+func groupRow(g fit.Group) (row []string) {
 	for _, value := range g.Key {
 		row = append(row, report.Printable(value))
 	}
-	r := g.result
+	r := g.Result
 	if r == nil {
 		return append(row, "error: "+report.Printable(g.Err.Error()))
 	}
-	row = append(row, numeral.Exact(r.N), describeStatus(r.Status))
+	row = append(row, numeral.Exact(r.N), describeStatus(r.Status), describeStatus(r.Verdict.Grade))
 	for _, q := range r.Quantiles {
-		cell := numeral.Short(q.Value, digitsFor(q.Value, q.Uncertainty, 4))
-		if q.Uncertainty != nil {
-			cell += " (" + describeInterval(q.Uncertainty) + ")"
+		cell, u := describeQuantile(q, 4)
+		if u != nil {
+			cell += " (" + describeInterval(u) + ")"
 		}
 		row = append(row, cell)
 	}
@@ -172,7 +194,7 @@ func groupRow(g fittedGroup) (row []string) {
 }
 
 func groupTable(by []string, options fit.Options, rows [][]string) string {
-	header := slices.Concat(by, []string{"n", "status"}, quantileNames(options), []string{"model"})
+	header := slices.Concat(by, []string{"n", "status", "verdict"}, quantileNames(options), []string{"model"})
 	for i := range by {
 		header[i] = report.Printable(header[i])
 	}

@@ -6,26 +6,35 @@ import (
 	"github.com/monge-go/monge/internal/special"
 )
 
-const varianceRunsOut = "the data want a tail so heavy that the variance, which W2 needs, is infinite; use the likelihood loss"
-
 func tailIndex(most float64) Param {
 	return Param{
 		Name: "xi", Role: Index,
-		Min: &Limit{-1, "the values pile up at their upper end, and below this limit the likelihood grows without bound, " +
-			"so no maximum-likelihood estimate exists; try another family or the W2 loss"},
-		Max:   &Limit{most, "the values pile up at their lower end, where the likelihood grows without bound; try another family"},
-		W2Min: &Limit{-3, "the values pile up at their upper end; try another family"},
-		W2Max: &Limit{0.49, varianceRunsOut},
+		Min: &Limit{
+			Value: -1, Unbounded: true,
+			Meaning: "the values pile up at their upper end, and below this limit the likelihood grows without " +
+				"bound, so no maximum-likelihood estimate exists; try another family or the W2 loss",
+		},
+		Max: &Limit{
+			Value: most, Unbounded: true,
+			Meaning: "the values pile up at their lower end, where the likelihood grows without bound; " +
+				"try another family",
+		},
+		W2Min: &Limit{Value: -3, Meaning: "the values pile up at their upper end; try another family"},
+		W2Max: finiteVariance(0.49, 0.5),
 	}
 }
+
+// regularIndex follows Smith, "Maximum likelihood estimation in a class of nonregular cases".
+func regularIndex(params []float64) bool { return params[len(params)-1] > -0.5 }
 
 // GEV has the CDF exp(−(1 + xi·(x−mu)/scale)^(−1/xi)). A positive xi is a heavy tail.
 // Past xi = 5 its density is a needle at the lower end, which settles on a single value.
 var GEV = &Family{
-	Name:   "gev",
-	Params: []Param{{Name: "mu", Role: Location}, {Name: "scale", Role: Scale}, tailIndex(5)},
-	New:    func(p []float64) Dist { return shifted(warped{gumbel{}, p[2]}, p) },
-	Place:  func(mean, sd float64) []float64 { return append(Gumbel.Place(mean, sd), 0) },
+	Name:    "gev",
+	Params:  []Param{{Name: "mu", Role: Location}, {Name: "scale", Role: Scale}, tailIndex(5)},
+	New:     func(p []float64) Dist { return shifted(warped{gumbel{}, p[2]}, p) },
+	Place:   func(mean, sd float64) []float64 { return append(Gumbel.Place(mean, sd), 0) },
+	Regular: regularIndex,
 	// At xi = −1 it is an exponential hanging down from the largest value.
 	Corner: func(params, values, weights []float64) int {
 		end, ok := upperEnd(params[2], values, weights)
@@ -55,7 +64,8 @@ var GPD = &Family{
 	New: func(p []float64) Dist {
 		return locScale{warped{exponential{}, p[1]}, origin, scaleSlot(p, 0)}
 	},
-	Place: func(mean, _ float64) []float64 { return []float64{math.Exp(mean + eulerGamma), 0} },
+	Place:   func(mean, _ float64) []float64 { return []float64{math.Exp(mean + eulerGamma), 0} },
+	Regular: regularIndex,
 	// At xi = −1 it is uniform up to the largest value.
 	Corner: func(params, values, weights []float64) int {
 		end, ok := upperEnd(params[1], values, weights)

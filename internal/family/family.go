@@ -1,13 +1,14 @@
 // Package family holds the distribution families and their mixtures, in the
 // batched form that fitting needs. Package dist is its public face.
 //
-// A new family is one file and one row in All.
+// A family declares here all that fitting needs to know of it.
 package family
 
 import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,10 @@ type Family struct {
 	// weighted points, it moves the parameters concerned to their exact optimum and
 	// returns how many leading ones it set: 0 if params is not near such a peak.
 	Corner func(params, values, weights []float64) int
+	// Kink is set if the log-density can have a kink at the value of a parameter. It returns that parameter, or −1.
+	Kink func(params []float64) int
+	// Regular is set if the estimates of some members are not asymptotically normal.
+	Regular func(params []float64) bool
 	// Concentrated says that the ratio of the two parameters sets the mean, and that
 	// growing both narrows the distribution around it.
 	Concentrated bool
@@ -85,16 +90,49 @@ type Param struct {
 
 // InfiniteVariance reports whether this value of the parameter makes a tail too heavy for W2.
 func (p Param) InfiniteVariance(value float64) bool {
-	return p.W2Max.keepsVariance() && value >= 0.5 || p.W2Min.keepsVariance() && value <= 2
+	return p.W2Max.keepsVariance() && value >= p.W2Max.VarianceEnds ||
+		p.W2Min.keepsVariance() && value <= p.W2Min.VarianceEnds
 }
 
-func (l *Limit) keepsVariance() bool { return l != nil && l.Meaning == varianceRunsOut }
+// Link is the range of the parameter, whose axis is the scale on which it is fitted.
+func (p Param) Link() Support {
+	if p.Role.Positive() {
+		return Positive
+	}
+	return p.Range
+}
 
 // A Limit is an end of the range searched, and what it means for a fit to reach it.
 type Limit struct {
 	Value   float64
 	Meaning string
+	// Unbounded says that past it the likelihood of exact values grows without bound.
+	Unbounded bool
+	// VarianceEnds, if not 0, is the value just past it at which the variance becomes infinite.
+	VarianceEnds float64
 }
+
+func (l *Limit) keepsVariance() bool { return l != nil && l.VarianceEnds != 0 }
+
+// finiteVariance is a limit of W2 fits, short of the value at which the variance ends.
+func finiteVariance(value, ends float64) *Limit {
+	return &Limit{
+		Value: value, VarianceEnds: ends,
+		Meaning: "the data want a tail so heavy that the variance, which W2 needs, is infinite; " +
+			"use the likelihood loss",
+	}
+}
+
+// Bounded reports whether the likelihood of a single member is known to be bounded.
+func (f *Family) Bounded() bool {
+	return f.Own == nil && !slices.ContainsFunc(f.Params, func(p Param) bool { return p.Min != nil && p.Min.Unbounded })
+}
+
+// Rescales reports whether the family holds every positive multiple of its members, by [Family.Transformed].
+func (f *Family) Rescales() bool { return f.Own == nil && f.Support != Unit }
+
+// Shifts reports whether the family also holds every translate of its members.
+func (f *Family) Shifts() bool { return f.Own == nil && f.Support == Real }
 
 // A Role says which values a parameter takes and how it follows a change of units.
 type Role int

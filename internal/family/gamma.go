@@ -6,7 +6,10 @@ import (
 	"github.com/monge-go/monge/internal/special"
 )
 
-var bellLimit = &Limit{1e16, "the values vary so little, for their size, that the normal is the limit; use the normal family"}
+var bellLimit = &Limit{
+	Value:   1e16,
+	Meaning: "the values vary so little, for their size, that the normal is the limit; use the normal family",
+}
 
 // Gamma has a density proportional to x^(shape−1)·exp(−rate·x).
 var Gamma = &Family{

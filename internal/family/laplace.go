@@ -14,6 +14,7 @@ var Laplace = &Family{
 	Params: []Param{{Name: "mu", Role: Location}, {Name: "scale", Role: Scale}},
 	New:    func(p []float64) Dist { return shifted(laplace{}, p) },
 	Place:  func(mean, sd float64) []float64 { return []float64{mean, sd / math.Sqrt2} },
+	Kink:   func([]float64) int { return 0 },
 	// The likelihood has a kink at every point, and peaks at the median.
 	Corner: func(params, values, weights []float64) int {
 		half, below := floats.Sum(weights)/2, 0.0

@@ -20,7 +20,7 @@ var Logistic = &Family{
 var LogLogistic = &Family{
 	Name: "loglogistic",
 	Params: []Param{
-		{Name: "shape", Role: Shape, W2Min: &Limit{2.04, varianceRunsOut}},
+		{Name: "shape", Role: Shape, W2Min: finiteVariance(2.04, 2)},
 		{Name: "scale", Role: Scale},
 	},
 	Support: Positive,

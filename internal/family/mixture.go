@@ -1,7 +1,9 @@
 package family
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -22,6 +24,15 @@ func (f *Family) Component(weight float64, params []float64) Component {
 // A Mixture is one or more components whose weights add up to 1.
 type Mixture []Component
 
+// Of is a mixture that has only these families, for the methods that need no more.
+func Of(families []*Family) Mixture {
+	m := make(Mixture, len(families))
+	for k, f := range families {
+		m[k].Family = f
+	}
+	return m
+}
+
 // Support is the one whose Points serve every component.
 func (m Mixture) Support() Support {
 	s := Real
@@ -31,6 +42,45 @@ func (m Mixture) Support() Support {
 		}
 	}
 	return s
+}
+
+// Axis is the narrowest of the components' supports that holds both values, or else the widest.
+func (m Mixture) Axis(low, high float64) Support {
+	axis := m[0].Family.Support
+	for _, c := range m[1:] {
+		s := c.Family.Support
+		if s == axis {
+			continue
+		}
+		fits, held := s.Holds(low) && s.Holds(high), axis.Holds(low) && axis.Holds(high)
+		if fits && (!held || axis.Contains(s)) || !held && s.Contains(axis) {
+			axis = s
+		}
+	}
+	return axis
+}
+
+// ByMedian returns the components by ascending median, which is that before any truncation.
+func (m Mixture) ByMedian() Mixture {
+	median := func(c Component) float64 { return Mixture{c}.Whole()[0].Quantile(0.5, false) }
+	sorted := slices.Clone(m)
+	slices.SortStableFunc(sorted, func(a, b Component) int { return cmp.Compare(median(a), median(b)) })
+	return sorted
+}
+
+// InnerQuantile is finite on the support's axis even where the quantile rounds to an end of the support.
+func (c Component) InnerQuantile(p float64, upper bool) float64 {
+	low, high := c.Family.Support.Ends()
+	x := max(c.Quantile(p, upper), low+1e-300, math.Nextafter(low, high), -1e150)
+	return min(x, high-1e-300, math.Nextafter(high, low), 1e150)
+}
+
+// Kink is the parameter at whose value the log-density has a kink, or −1.
+func (c Component) Kink() int {
+	if c.Family.Kink == nil {
+		return -1
+	}
+	return c.Family.Kink(c.Params)
 }
 
 // ParamCount is the number of the components' parameters, without the weights.

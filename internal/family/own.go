@@ -34,7 +34,7 @@ func (o *Own) Define(name string, support Support, params []Param) (f *Family, e
 		}
 	}()
 	o.family = &Family{
-		Name: name, Params: params, Support: support, Own: o, Corner: o.corner,
+		Name: name, Params: params, Support: support, Own: o, Corner: o.corner, Kink: o.kink,
 		New:   func(params []float64) Dist { return o.dist(params) },
 		Place: func(mean, sd float64) []float64 { return o.PlaceLike(mean, sd, nil) },
 	}

@@ -6,9 +6,9 @@ import (
 	"sort"
 )
 
-// Kink returns the parameter at whose value the log-density has a peak with a corner, as
+// kink returns the parameter at whose value the log-density has a peak with a corner, as
 // the Laplace has at mu, or −1. It is the one that Corner sets for a user's family.
-func (o *Own) Kink(params []float64) int {
+func (o *Own) kink(params []float64) int {
 	m := o.member(params)
 	if m.err != nil || o.Score != nil {
 		return -1
@@ -33,7 +33,7 @@ func (o *Own) Kink(params []float64) int {
 
 // corner moves the kink to the value at which the likelihood stops rising.
 func (o *Own) corner(params, values, weights []float64) int {
-	j := o.Kink(params)
+	j := o.kink(params)
 	if j < 0 {
 		return 0
 	}

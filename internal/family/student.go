@@ -6,8 +6,11 @@ import (
 	"github.com/monge-go/monge/internal/special"
 )
 
-var normalLimit = &Limit{1e6, "the tails are no heavier than a normal's, so nu has no finite estimate " +
-	"and the normal is the limit; use the normal family"}
+var normalLimit = &Limit{
+	Value: 1e6,
+	Meaning: "the tails are no heavier than a normal's, so nu has no finite estimate " +
+		"and the normal is the limit; use the normal family",
+}
 
 // StudentT is mu + scale·T, where T has nu degrees of freedom.
 var StudentT = &Family{
@@ -16,8 +19,11 @@ var StudentT = &Family{
 		{Name: "mu", Role: Location}, {Name: "scale", Role: Scale},
 		{
 			Name: "nu", Role: Shape, Max: normalLimit, W2Max: normalLimit,
-			Min:   &Limit{0.05, "the values pile up at one point, where the likelihood grows without bound; try another family"},
-			W2Min: &Limit{2.04, varianceRunsOut},
+			Min: &Limit{
+				Value: 0.05, Unbounded: true,
+				Meaning: "the values pile up at one point, where the likelihood grows without bound; try another family",
+			},
+			W2Min: finiteVariance(2.04, 2),
 		},
 	},
 	New:         func(p []float64) Dist { return shifted(newStudent(p[2]), p) },

@@ -64,10 +64,44 @@ func (s Support) String() string {
 	return fmt.Sprintf("(%v, %v)", low, high)
 }
 
+// InWords names the support's values, and reports whether it is that of a built-in family.
+func (s Support) InWords() (values string, builtIn bool) {
+	switch s.kind {
+	case nonNegative:
+		return "values of 0 or more", true
+	case positive:
+		return "values above 0", true
+	case unit:
+		return "values between 0 and 1", true
+	}
+	return "values in " + s.String(), false
+}
+
 // Holds reports whether x lies strictly between the ends.
 func (s Support) Holds(x float64) bool {
 	low, high := s.Ends()
 	return x > low && x < high
+}
+
+// Contains reports whether every value of another support is one of this.
+func (s Support) Contains(other Support) bool {
+	low, high := s.Ends()
+	from, to := other.Ends()
+	return (low < from || low == from && (s.closed[0] || !other.closed[0])) &&
+		(high > to || high == to && (s.closed[1] || !other.closed[1]))
+}
+
+// Inside is the range of the ascending values at which the density can be positive and finite.
+func (s Support) Inside(values []float64) (from, to int) {
+	low, high := s.Ends()
+	from, onEnd := slices.BinarySearch(values, low)
+	if onEnd && !s.closed[0] {
+		from++
+	}
+	if to, onEnd = slices.BinarySearch(values, high); onEnd && s.closed[1] {
+		to++
+	}
+	return from, to
 }
 
 // ToAxis maps the support onto the whole line.

@@ -121,8 +121,8 @@ func (t *truncated) margin() float64 {
 	return margin
 }
 
-// Strained reports whether c is truncated, and so flat within its range that digits are about to run out.
-func (c Component) Strained() bool {
+// IllConditioned reports whether c is truncated, and so flat within its range that digits are about to run out.
+func (c Component) IllConditioned() bool {
 	t, ok := c.Dist.(*truncated)
 	return ok && t.margin() < 1e3*leastMargin
 }

@@ -16,19 +16,14 @@ type Fisher struct {
 }
 
 // Factor returns rows whose products with each other are the tensor's entries. The
-// integral runs between ascending knots on the support's axis. The rows are valid,
+// integral runs between the ascending knots. The rows are valid,
 // and may be changed, until the next call.
 func (f *Fisher) Factor(m family.Mixture, knots []float64) [][]float64 {
-	support := m.Support()
 	f.nodes, f.widths = slices.Grow(f.nodes[:0], 3*len(knots)), slices.Grow(f.widths[:0], 3*len(knots))
 	for i := 1; i < len(knots); i++ {
-		width := knots[i] - knots[i-1]
-		for q, u := range quad.Gauss3.Nodes {
-			x, slope := support.FromAxis(knots[i-1] + u*width)
-			f.nodes, f.widths = append(f.nodes, x), append(f.widths, quad.Gauss3.Weights[q]*width*slope)
-		}
+		f.addNodes(m.Axis(knots[i-1], knots[i]), knots[i-1], knots[i])
 	}
-	f.points.Set(f.nodes, support)
+	f.points.Set(f.nodes, m.Support())
 	f.densities.Fill(m, f.points)
 	for i, width := range f.widths {
 		f.widths[i] = math.Sqrt(width * f.densities.PDF(i))
@@ -46,4 +41,13 @@ func (f *Fisher) Factor(m family.Mixture, knots []float64) [][]float64 {
 		}
 	}
 	return f.densities.Rows
+}
+
+func (f *Fisher) addNodes(axis family.Support, low, high float64) {
+	from := axis.ToAxis(low)
+	width := axis.ToAxis(high) - from
+	for q, u := range quad.Gauss3.Nodes {
+		x, slope := axis.FromAxis(from + u*width)
+		f.nodes, f.widths = append(f.nodes, x), append(f.widths, quad.Gauss3.Weights[q]*width*slope)
+	}
 }

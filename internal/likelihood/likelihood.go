@@ -22,7 +22,7 @@ const (
 	cached = 1 << 13
 )
 
-// Data are weighted points and intervals, prepared for one family. They never change.
+// Data are weighted points and intervals, prepared for mixtures of some families. They never change.
 type Data struct {
 	values, weights []float64
 	points          family.Points // of all values, if there are few
@@ -39,11 +39,12 @@ type bin struct {
 }
 
 // New keeps values and weights.
-func New(f *family.Family, values, weights []float64, intervals []empirical.Interval) *Data {
+func New(families []*family.Family, values, weights []float64, intervals []empirical.Interval) *Data {
 	d := &Data{values: values, weights: weights, exact: floats.Sum(weights)}
 	d.total = d.exact
+	like := family.Of(families)
 	if len(values) <= cached {
-		d.points.Set(values, f.Support)
+		d.points.Set(values, like.Support())
 	}
 	edges := make([]float64, 0, 2*len(intervals))
 	d.bins = make([]bin, 0, len(intervals))
@@ -58,7 +59,7 @@ func New(f *family.Family, values, weights []float64, intervals []empirical.Inte
 		d.bins = append(d.bins, bin{lower, upper, v.Weight})
 		d.total += v.Weight
 	}
-	d.grid.Set(edges, family.Mixture{{Family: f}})
+	d.grid.Set(edges, like)
 	return d
 }
 

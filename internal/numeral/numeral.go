@@ -130,3 +130,32 @@ func Score(x float64) string {
 	}
 	return Fixed(math.Round(10*x)/10+0, 1) // −0 becomes 0
 }
+
+// DigitsBetween are the significant digits that tell apart the numbers in a range: more at an offset.
+func DigitsBetween(low, high float64) int {
+	if offset := math.Abs(low) / (high - low); offset > 10 && high > low {
+		return PlainDigits - 1 + int(min(math.Log10(offset), 12))
+	}
+	return PlainDigits
+}
+
+// Bounds writes a value that may be unknown with an interval whose ends may be open.
+func Bounds(value *float64, low, high float64, write func(float64) string) string {
+	var bounds string
+	switch noLow, noHigh := math.IsInf(low, 0), math.IsInf(high, 0); {
+	case noLow && noHigh:
+		bounds = "unbounded"
+	case noHigh && value == nil:
+		bounds = "more than " + write(low)
+	case noHigh:
+		bounds = write(low) + " or more"
+	case noLow:
+		bounds = "at most " + write(high)
+	default:
+		bounds = write(low) + " to " + write(high)
+	}
+	if value == nil {
+		return bounds
+	}
+	return write(*value) + " (" + bounds + ")"
+}

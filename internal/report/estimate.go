@@ -11,10 +11,13 @@ import (
 // An interval is at least this many units of its last digit wide.
 const intervalUnits = 3.5
 
-// twoDigits keeps a trailing zero.
+// twoDigits keeps a trailing zero. It is empty for a standard error that does not exist.
 func twoDigits(x float64) string {
-	if x == 0 || x-x != 0 {
-		return numeral.ToPlace(x, 0)
+	switch {
+	case x-x != 0:
+		return ""
+	case x == 0:
+		return "0"
 	}
 	return numeral.ToPlace(x, numeral.Magnitude(x)-1)
 }
@@ -27,8 +30,11 @@ func newEstimate(value float64, u *fit.Uncertainty, digits int) estimate {
 		return estimate{Value: numeral.Significant(value, digits)}
 	}
 	write := func(x float64) string { return numeral.Significant(x, digits) }
+	if math.IsInf(value, 0) {
+		return estimate{Value: numeral.Bounds(nil, u.Low, u.High, write)}
+	}
 	// The nearer end decides, as the other may be infinite.
-	if reach := min(math.Abs(value-u.Low), math.Abs(u.High-value)); reach > 0 && !math.IsInf(reach, 0) {
+	if reach := min(math.Abs(value-u.Low), math.Abs(u.High-value)); u.Basis != fit.FromData && reach > 0 && !math.IsInf(reach, 0) {
 		write = func(x float64) string {
 			place := numeral.Magnitude(2 * reach / intervalUnits)
 			if (u.Low > 0 || u.High < 0) && x != 0 && !math.IsInf(x, 0) { // an end near 0 must not read as 0

@@ -23,7 +23,7 @@ func TestDigitsSuitTheInterval(t *testing.T) {
 		{4.567e12, 2e11, 4.17e12, 4.96e12, estimate{"4.6e12", "2.0e11", "4.2e12", "5.0e12"}},
 		{5.3, 9, 0.00123, 23456, estimate{"5.3", "9.0", "0.001", "23,000"}},
 		{12.34, 8, 4.56, inf, estimate{"12", "8.0", "5", "∞"}},
-		{12.34, inf, -inf, inf, estimate{"12.34", "∞", "-∞", "∞"}},
+		{12.34, inf, -inf, inf, estimate{"12.34", "", "-∞", "∞"}},
 		{0, 0, 0, 0, estimate{"0", "0", "0", "0"}},
 	} {
 		u := &fit.Uncertainty{StdErr: c.stdErr, Low: c.low, High: c.high}

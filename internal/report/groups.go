@@ -78,9 +78,9 @@ func (o *overview) add(row groupRow, c comparison) {
 	v := c.verdict()
 	row.N, row.Model = numeral.Count(c.result.N), Printable(modelName(c.result.Model))
 	row.Status, row.Grade, row.Warnings = v.Status, v.Grade, v.Warnings
-	for _, q := range c.drawnQuantiles() {
+	for _, q := range c.shownQuantiles() {
 		cell := estimateRow{Name: quantileName(q), estimate: newEstimate(q.Value, q.Uncertainty, c.digits())}
-		if c.extrapolates(q) {
+		if q.BeyondData {
 			cell.Remark, o.Notes = "†", withText(o.Notes, beyondNote)
 		}
 		if q.Uncertainty != nil {

@@ -49,6 +49,7 @@ func fullResult(formula string, lead float64) *fit.Result {
 		x := quantile(r.Model, p)
 		r.Quantiles = append(r.Quantiles, fit.Quantile{Probability: p, Value: x, Uncertainty: around(x)})
 	}
+	r.Verdict = fit.Verdict{Grade: fit.NoMisfit, Reason: "Chance explains it."}
 	r.N, r.LogLik, r.BIC, r.W2 = 200000, -295802.8, 591666.7, inf
 	r.Candidates = []fit.Candidate{
 		r.Candidate,
@@ -60,6 +61,7 @@ func fullResult(formula string, lead float64) *fit.Result {
 
 func TestPageOfAHistogram(t *testing.T) {
 	result := fullResult(latencyModel, 25)
+	result.Quantiles[3].BeyondData = true
 	result.Statistics = []fit.Statistic{{Test: fit.G2, Value: 3.21, DF: 4}}
 	page := must(Page(latencies(), result, About{Source: "latency.csv", Variable: "seconds"}))
 	wantText(t, page, "Distribution of seconds", "200,000 observations in 10 buckets", "no misfit found",
@@ -101,36 +103,30 @@ func TestVerdicts(t *testing.T) {
 			usual, fullResult(gamma, 0.7),
 			[]string{"0.7 ahead of the generalised extreme value", "do not tell these apart"},
 		},
-		"dead heat":   {usual, fullResult(gamma, 0.01), []string{"by BIC, level with the"}},
+		"level":       {usual, fullResult(gamma, 0.01), []string{"by BIC, level with the"}},
 		"slight lead": {usual, fullResult(gamma, 3), []string{"slight lead"}},
 		"alone":       {usual, resultOf(gamma), []string{"The model is the gamma distribution.", "only candidate"}},
 		"poor": {
-			values("normal(3,1)", 500), fullResult(gamma, 50),
-			[]string{"poor fit", "No candidate fits well.", "do not allow for the poor fit"},
+			usual, changed(func(r *fit.Result) { r.Verdict = fit.Verdict{Grade: fit.Poor, Reason: "The tail is wrong."} }),
+			[]string{"poor fit", "No candidate fits well.", "The tail is wrong.", "do not allow for the poor fit"},
 		},
-		"poor tail": {
-			values("0.99*gamma(3,1)+0.01*gamma(3,0.1)", 2000), fullResult(gamma, 50),
-			[]string{"poor fit", "The upper tail is wrong: the model expects next to no observations above"},
+		"the data's own": {usual, changed(func(r *fit.Result) {
+			own := 8.24
+			r.Quantiles[2].Data = &fit.DataQuantile{Value: &own, Low: 7.5, High: inf}
+			r.Quantiles[0].Data = &fit.DataQuantile{Low: 2, High: 3}
+		}), []string{"The data’s own p99 is 8.24 (7.5 or more).", "the data’s own: 2 to 3"}},
+		"open bucket": {usual, changed(func(r *fit.Result) {
+			q := &r.Quantiles[2]
+			q.Value, q.Uncertainty = inf, &fit.Uncertainty{StdErr: inf, Low: 5, High: inf, Basis: fit.FromData}
+		}), []string{"p99 is more than 5.", "p99 more than 5", "its interval is the data’s own"}},
+		"a value on the limit": {
+			usual, changed(func(r *fit.Result) { r.Statistics = []fit.Statistic{{Test: fit.AD, Value: inf}} }),
+			[]string{"no misfit found", "Anderson-Darling ∞"},
 		},
-		"doubtful": {
-			values("gamma(3,1.02)", 10000), fullResult(gamma, 50),
-			[]string{"doubtful fit", "more than is usual"},
-		},
-		"slightly off": {
-			values("gamma(3,1.02)", 100000), fullResult(gamma, 50),
-			[]string{"approximate fit", "more than chance", "The data’s own p99 is 8.24"},
-		},
-		"unsaid rounding": {
-			must(empirical.FromValues(roundedTo(1, evenly(gamma, 5000)))),
-			changed(func(r *fit.Result) { r.Statistics = []fit.Statistic{{Test: fit.KS, Value: 0.13}} }),
-			[]string{"poor fit", "look rounded to 1,", "!tail is wrong"},
-		},
-		"three values": {values(gamma, 3), fullResult(gamma, 1), []string{"fit not tested", "So few observations"}},
 		"bootstrap": {usual, changed(func(r *fit.Result) {
 			r.Bootstrap = 1000
 			r.Statistics = []fit.Statistic{{Test: fit.KS, Value: 0.02, P: 0.4}, {Test: fit.AD, Value: 1.1, P: 0.012}}
 		}), []string{
-			"approximate fit", "Anderson-Darling test rejects the model (bootstrap p = 0.012)",
 			"1,000 bootstrap refits", "Smirnov 0.02 0.4",
 		}},
 		"boundary": {usual, changed(func(r *fit.Result) {
@@ -143,11 +139,7 @@ func TestVerdicts(t *testing.T) {
 		"w2": {usual, changed(func(r *fit.Result) {
 			withoutIntervals(r)
 			r.Loss, r.LogLik, r.BIC, r.Candidates[1].BIC = fit.W2, -inf, inf, inf
-		}), []string{"least Wasserstein distance", "only from a bootstrap", "rules out some values", "!NaN"}},
-		"a value on the limit": {
-			usual, changed(func(r *fit.Result) { r.Statistics = []fit.Statistic{{Test: fit.AD, Value: inf}} }),
-			[]string{"no misfit found", "Anderson-Darling ∞"},
-		},
+		}), []string{"least Wasserstein distance", "only from a bootstrap", "!NaN"}},
 		"return level": {usual, changed(func(r *fit.Result) {
 			r.Quantiles[3].ReturnPeriod, r.Quantiles[3].Uncertainty.High = 1000, inf
 			r.Parameters[0].Fixed, r.Parameters[0].Uncertainty = true, nil
@@ -155,13 +147,12 @@ func TestVerdicts(t *testing.T) {
 			"The 1-in-1,000 level is 11.2, and at least 11.0; the data set no upper limit.", "shape (fixed) 3 rate",
 		}},
 		"censored": {
-			censoredAt(2, evenly(gamma, 500)), fullResult(gamma, 7),
+			censoredAt(2, evenly(gamma, 500)), changed(func(r *fit.Result) { r.Quantiles[2].BeyondData = true }),
 			[]string{
-				"162 exact, 338 right-censored", "fit not tested", "Turnbull",
+				"162 exact, 338 right-censored", "Turnbull",
 				"68% above 2", "That is beyond the data.",
 			},
 		},
-		"censored and poor": {censoredAt(3, evenly("gamma(3,2)", 500)), fullResult(gamma, 7), []string{"poor fit"}},
 		"truncated": {values("gev(4,0.5,0.1)", 20), changed(func(r *fit.Result) {
 			r.Truncate = &dist.Interval{Low: 3, High: inf}
 			r.Quantiles = append(r.Quantiles, fit.Quantile{Probability: 0.99, Recorded: true, Value: 9.5})
@@ -175,19 +166,6 @@ func TestVerdicts(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) { wantText(t, must(Page(c.data, c.result, About{})), c.want...) })
-	}
-}
-
-func TestTrueModelsAreSeldomFaulted(t *testing.T) {
-	values, faulted := draws("lognormal(0,1)", 200*500), 0
-	for i := range 200 {
-		data := must(empirical.FromValues(values[500*i : 500*(i+1)]))
-		if g, _ := must(compare(data, resultOf("lognormal(0,1)"))).misfit(); g > doubtful {
-			faulted++
-		}
-	}
-	if faulted > 6 {
-		t.Errorf("%d of 200 true models are faulted", faulted)
 	}
 }
 

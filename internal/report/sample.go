@@ -8,8 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/monge-go/monge/dist"
-	"github.com/monge-go/monge/empirical"
-	"github.com/monge-go/monge/internal/summary"
+	"github.com/monge-go/monge/internal/observed"
 )
 
 // A kind is the way in which values were observed.
@@ -34,100 +33,34 @@ type sample struct {
 	bucketEdges             []float64     // empty buckets' too
 }
 
-// newSample is empty if no observation lies within the limits.
-func newSample(data *empirical.Data, limits dist.Interval, step float64) sample {
-	s := sample{limits: limits}
-	values, weights := data.Points()
-	from := sort.SearchFloat64s(values, limits.Low-step/2)
-	to := sort.Search(len(values), func(i int) bool { return values[i] > limits.High+step/2 })
-	s.lowers, s.uppers, s.weights = values[from:to], values[from:to], weights[from:to]
-	if len(data.Intervals()) > 0 {
-		s.takeIntervals(data)
+// newSample takes rows that lie within the limits.
+func newSample(rows *observed.Rows, limits dist.Interval) sample {
+	s := sample{limits: limits, lowers: rows.Values, uppers: rows.Values, weights: rows.Weights, step: rows.Step}
+	switch {
+	case len(rows.Intervals) == 0:
+		s.step = rows.ApparentGrid().Step
+	case rows.Step > 0:
+		s.kind = rounded
+	case rows.Buckets != nil:
+		s.kind = bucketed
+		for _, bucket := range rows.Buckets {
+			s.bucketEdges = append(s.bucketEdges, bucket.Lower, bucket.Upper)
+		}
+		s.bucketEdges = slices.Compact(s.bucketEdges)
+	default:
+		s.kind = censored
+	}
+	if s.kind != exact {
+		s.lowers, s.uppers, s.weights = nil, nil, nil
+		for _, c := range rows.Classes() {
+			s.lowers, s.uppers = append(s.lowers, c.Lower), append(s.uppers, c.Upper)
+			s.weights = append(s.weights, c.Weight)
+		}
 	}
 	s.before = make([]float64, len(s.weights)+1)
-	s.count = floats.CumSum(s.before, append([]float64{0}, s.weights...))[len(s.weights)]
-	switch {
-	case s.count == 0 || s.kind == bucketed:
-	case step > 0:
-		s.widen(step)
-	case s.kind == exact:
-		s.step = s.apparentStep()
-	}
+	floats.CumSum(s.before[1:], s.weights)
+	s.count = s.before[len(s.weights)]
 	return s
-}
-
-func (s *sample) takeIntervals(data *empirical.Data) {
-	var intervals []empirical.Interval
-	for _, row := range data.Intervals() {
-		if row.Lower, row.Upper = s.clamp(row.Lower), s.clamp(row.Upper); row.Lower < row.Upper {
-			intervals = append(intervals, row)
-		}
-	}
-	classes := summary.Turnbull(s.lowers, s.weights, intervals)
-	s.kind, s.lowers, s.uppers, s.weights = censored, nil, nil, nil
-	for _, c := range classes {
-		s.lowers, s.uppers = append(s.lowers, c.Lower), append(s.uppers, c.Upper)
-		s.weights = append(s.weights, c.Weight)
-	}
-	for _, bucket := range data.Buckets() {
-		s.kind, s.bucketEdges = bucketed, append(s.bucketEdges, s.clamp(bucket.Lower), s.clamp(bucket.Upper))
-	}
-	s.bucketEdges = slices.Compact(s.bucketEdges)
-}
-
-func (s sample) clamp(x float64) float64 { return min(max(x, s.limits.Low), s.limits.High) }
-
-// widen turns each value into the interval that rounds to it, as far as its neighbours leave room.
-func (s *sample) widen(step float64) {
-	lowers, uppers := slices.Clone(s.lowers), slices.Clone(s.uppers)
-	for i, x := range s.lowers {
-		if x != s.uppers[i] {
-			continue
-		}
-		lowers[i], uppers[i] = x-step/2, x+step/2
-		if i > 0 {
-			lowers[i] = max(lowers[i], s.uppers[i-1]/2+x/2)
-		}
-		if i+1 < len(lowers) {
-			uppers[i] = min(uppers[i], x/2+s.lowers[i+1]/2)
-		}
-		lowers[i], uppers[i] = s.clamp(lowers[i]), s.clamp(uppers[i])
-	}
-	if s.lowers, s.uppers, s.step = lowers, uppers, step; s.kind == exact {
-		s.kind = rounded
-	}
-}
-
-// apparentStep is the usual gap beside a repeated value. It is 0 unless most values repeat.
-func (s sample) apparentStep() float64 {
-	probes := make([]int, 101)
-	for p := range probes {
-		probes[p] = s.classAt(float64(p) / 100 * s.count)
-	}
-	probes = slices.Compact(probes)
-	var gaps []float64
-	for _, i := range probes {
-		gap := math.Inf(1)
-		if i > 0 {
-			gap = s.lowers[i] - s.lowers[i-1]
-		}
-		if i+1 < len(s.lowers) {
-			gap = min(gap, s.lowers[i+1]-s.lowers[i])
-		}
-		if s.weights[i] > 1 && !math.IsInf(gap, 0) {
-			gaps = append(gaps, gap)
-		}
-	}
-	if 2*len(gaps) <= len(probes) {
-		return 0
-	}
-	slices.Sort(gaps)
-	// Weighted values repeat without lying on a grid, and then their gaps all differ.
-	step := gaps[(len(gaps)-1)/2]
-	if 2*(sort.SearchFloat64s(gaps, 1.01*step)-sort.SearchFloat64s(gaps, 0.99*step)) < len(gaps) {
-		return 0
-	}
-	return step
 }
 
 // classAt is the class in which the cumulative weight reaches this much.

@@ -30,8 +30,8 @@ func latencies() *empirical.Data {
 		489, 13687, 99619, 50579, 7210, 8443, 10037, 7083, 2666, 187)
 }
 
-// observed is the data that see each value as an interval.
-func observed(values []float64, see func(x float64) (lower, upper float64)) *empirical.Data {
+// seenAs is the data that see each value as an interval.
+func seenAs(values []float64, see func(x float64) (lower, upper float64)) *empirical.Data {
 	rows := make([]empirical.Interval, len(values))
 	for i, x := range values {
 		rows[i].Lower, rows[i].Upper = see(x)
@@ -41,7 +41,7 @@ func observed(values []float64, see func(x float64) (lower, upper float64)) *emp
 }
 
 func censoredAt(limit float64, values []float64) *empirical.Data {
-	return observed(values, func(x float64) (float64, float64) {
+	return seenAs(values, func(x float64) (float64, float64) {
 		if x > limit {
 			return limit, inf
 		}
@@ -82,11 +82,11 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 		result *fit.Result
 	}{
 		"histogram": {latencies(), resultOf(latencyModel)},
-		"fine histogram": {observed(gamma, func(x float64) (float64, float64) {
+		"fine histogram": {seenAs(gamma, func(x float64) (float64, float64) {
 			return math.Floor(x*64) / 64, math.Floor(x*64+1) / 64
 		}), resultOf("gamma(3,1)")},
 		"97% censored": {censoredAt(0.66, gamma), resultOf("gamma(3,1)")},
-		"inspected": {observed(gamma, func(x float64) (float64, float64) {
+		"inspected": {seenAs(gamma, func(x float64) (float64, float64) {
 			lower := x - 0.2*rng.Float64()
 			return lower, lower + 0.2
 		}), resultOf("gamma(3,1)")},
@@ -107,9 +107,6 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := figureOf(c.data, c.result)
-			if largest, _ := f.gaps(); !testkit.Within(largest, 0, 0.015) {
-				t.Errorf("the CDFs differ by %v", largest)
-			}
 			mass, distance := (f.histogram.below+f.histogram.above)/f.sample.count, 0.0
 			for _, bar := range f.histogram.bars {
 				area := bar.Weight * (bar.Max - bar.Min)
@@ -121,12 +118,12 @@ func TestATrueModelMatchesEveryKindOfData(t *testing.T) {
 					len(f.histogram.bars), mass, distance)
 			}
 			for _, m := range f.marks {
+				if !testkit.Within(f.model.CDF(m.x), m.below, 0.015) {
+					t.Fatalf("at %v the CDFs are %v and %v", m.x, f.model.CDF(m.x), m.below)
+				}
 				if p := f.model.CDF(quantile(f.model, m.below)); !testkit.Within(p, m.below, 1e-9) {
 					t.Fatalf("the quantile at %v has the probability %v", m.below, p)
 				}
-			}
-			if g, grounds := f.misfit(); g == poor {
-				t.Errorf("the fit is called poor: %v", grounds)
 			}
 		})
 	}

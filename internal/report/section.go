@@ -16,7 +16,7 @@ import (
 const (
 	shownCandidates = 10
 	shownBuckets    = 30
-	beyondNote      = "† Beyond the data: it rests on the shape of the model."
+	beyondNote      = "† Beyond the data: a value there rests on the shape of the model."
 )
 
 // A section is all that a page says of one fit, as the template needs it.
@@ -50,6 +50,8 @@ type estimateBlock struct {
 
 type estimateRow struct {
 	Name, Remark string
+	// Own is what the data say under no model.
+	Own string
 	estimate
 }
 
@@ -156,7 +158,10 @@ func (c comparison) quantileTable() estimateTable {
 				continue
 			}
 			row := estimateRow{Name: quantileName(q), estimate: newEstimate(q.Value, q.Uncertainty, digits)}
-			if c.extrapolates(q) {
+			if q.Data != nil && !q.BeyondData {
+				row.Own = numeral.Bounds(q.Data.Value, q.Data.Low, q.Data.High, c.write)
+			}
+			if q.BeyondData {
 				row.Remark, beyond = "†", true
 			}
 			table.add(heading, row)
@@ -248,7 +253,7 @@ func (c comparison) bucketRows(buckets []empirical.Interval) (rows []bucketRow) 
 // SkippedRows has a row for each reason.
 func SkippedRows(skipped []fit.Skip) (rows []SkippedRow) {
 	for _, skip := range skipped {
-		name, reason := Printable(skip.Family.String()), Printable(skip.Reason)
+		name, reason := Printable(skip.Name()), Printable(skip.Reason)
 		if i := slices.IndexFunc(rows, func(row SkippedRow) bool { return row.Reason == reason }); i >= 0 {
 			rows[i].Families += ", " + name
 		} else {
@@ -256,4 +261,10 @@ func SkippedRows(skipped []fit.Skip) (rows []SkippedRow) {
 		}
 	}
 	return rows
+}
+
+func testName(test fit.Test) string {
+	return map[fit.Test]string{
+		fit.KS: "Kolmogorov-Smirnov", fit.CvM: "Cramér-von Mises", fit.AD: "Anderson-Darling", fit.G2: "G²",
+	}[test]
 }

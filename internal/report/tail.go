@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -38,14 +39,16 @@ func (f figure) tailView() view {
 	return v
 }
 
-// drawnQuantiles are those of the distribution that the panels show.
-func (c comparison) drawnQuantiles() (quantiles []fit.Quantile) {
-	for _, q := range c.result.Quantiles {
-		if q.Recorded == c.truncated() && q.Probability < 1 && !math.IsInf(q.Value, 0) {
-			quantiles = append(quantiles, q)
-		}
-	}
-	return quantiles
+// shownQuantiles are those of the distribution that the panels show.
+func (c comparison) shownQuantiles() []fit.Quantile {
+	other := func(q fit.Quantile) bool { return q.Recorded != c.truncated() }
+	return slices.DeleteFunc(slices.Clone(c.result.Quantiles), other)
+}
+
+// drawnQuantiles are those of them that have a place on the axes.
+func (c comparison) drawnQuantiles() []fit.Quantile {
+	unplaced := func(q fit.Quantile) bool { return q.Probability == 1 || math.IsInf(q.Value, 0) }
+	return slices.DeleteFunc(c.shownQuantiles(), unplaced)
 }
 
 // tailPanel draws the share of values above each value on a log scale, and the quantiles with their intervals.

@@ -17,6 +17,22 @@ import (
 // The usual reading of a lead in BIC.
 const slightLead, clearLead, decisiveLead = 2, 6, 10
 
+// A grade is a [fit.Grade] as a page shows it.
+type grade fit.Grade
+
+func (g grade) String() string {
+	if fit.Grade(g) == fit.NoMisfit {
+		return "no misfit found"
+	}
+	return string(cmp.Or(fit.Grade(g), fit.Untested)) + " fit"
+}
+
+// Tone is the class that colours the grade.
+func (g grade) Tone() string {
+	tones := map[fit.Grade]string{fit.NoMisfit: "good", fit.Doubtful: "fair", fit.Approximate: "fair", fit.Poor: "bad"}
+	return tones[fit.Grade(g)]
+}
+
 // A verdict is a fit in words.
 type verdict struct {
 	Headline string
@@ -30,18 +46,17 @@ type verdict struct {
 
 func (c comparison) verdict() verdict {
 	r := c.result
-	g, grounds := c.misfit()
-	grounds = append(grounds, c.ownQuantiles()...)
+	g, grounds := grade(r.Verdict.Grade), append([]string{r.Verdict.Reason}, c.ownQuantiles()...)
 	v := verdict{
 		Grade: g, Answers: c.answers(), Choice: choice(r),
-		Quality: strings.Join(grounds, " "), Precision: precision(r, g),
+		Quality: strings.Join(grounds, " "), Precision: precision(r),
 	}
 	switch name := describeModel(r.Model); {
-	case len(r.Candidates) > 1 && g == poor:
+	case len(r.Candidates) > 1 && r.Verdict.Grade == fit.Poor:
 		v.Headline = fmt.Sprintf("No candidate fits well. The best is %s.", name)
 	case len(r.Candidates) > 1:
 		v.Headline = fmt.Sprintf("The best model is %s.", name)
-	case g == poor:
+	case r.Verdict.Grade == fit.Poor:
 		v.Headline = fmt.Sprintf("The model, %s, does not fit well.", name)
 	default:
 		v.Headline = fmt.Sprintf("The model is %s.", name)
@@ -50,15 +65,18 @@ func (c comparison) verdict() verdict {
 		v.Status = statusName(r.Status)
 	}
 	for _, warning := range r.Warnings {
-		v.Warnings = append(v.Warnings, sentence(Printable(warning), r.Model.Components()[0].Family))
+		v.Warnings = append(v.Warnings, sentence(Printable(warning), r.Model))
 	}
 	return v
 }
 
 // sentence gives a warning its capital and full stop. The name of a parameter or family keeps its case.
-func sentence(warning string, family dist.Family) string {
+func sentence(warning string, model dist.Model) string {
 	word, _, _ := strings.Cut(warning, " ")
-	if word != family.String() && !slices.Contains(family.ParamNames(), strings.TrimRight(word, "0123456789")) {
+	named := func(c dist.Component) bool {
+		return word == c.Family.String() || slices.Contains(c.Family.ParamNames(), strings.TrimRight(word, "0123456789"))
+	}
+	if !slices.ContainsFunc(model.Components(), named) {
 		first, size := utf8.DecodeRuneInString(warning)
 		warning = string(unicode.ToUpper(first)) + warning[size:]
 	}
@@ -75,19 +93,32 @@ func statusName(status fit.Status) string {
 // describeModel is a noun phrase, such as "a mixture of 2 gamma distributions".
 func describeModel(model dist.Model) string {
 	components := model.Components()
+	if mixed(model) {
+		var names []string
+		for _, c := range components {
+			names = append(names, familyName(c.Family))
+		}
+		last := len(names) - 1
+		return fmt.Sprintf("a mixture of %s and %s distributions", strings.Join(names[:last], ", "), names[last])
+	}
 	if len(components) > 1 {
 		return fmt.Sprintf("a mixture of %d %s distributions", len(components), familyName(components[0].Family))
 	}
 	return fmt.Sprintf("the %s distribution", familyName(components[0].Family))
 }
 
+// mixed reports whether the components are of several families.
+func mixed(model dist.Model) bool {
+	return fit.FamilyName(model) != model.Components()[0].Family.String()
+}
+
 // modelName is for tables.
 func modelName(model dist.Model) string {
 	components := model.Components()
-	if len(components) > 1 {
+	if len(components) > 1 && !mixed(model) {
 		return fmt.Sprintf("%s\u00a0×\u00a0%d", components[0].Family, len(components))
 	}
-	return components[0].Family.String()
+	return fit.FamilyName(model)
 }
 
 // familyName is the name that prose uses.
@@ -130,7 +161,7 @@ func choice(r *fit.Result) string {
 
 // headlineQuantiles are the return levels, or else p99, or else the highest quantile.
 func (c comparison) headlineQuantiles() []fit.Quantile {
-	drawn := c.drawnQuantiles()
+	drawn := c.shownQuantiles()
 	chosen := slices.DeleteFunc(slices.Clone(drawn), func(q fit.Quantile) bool { return q.ReturnPeriod == 0 })
 	i := slices.IndexFunc(drawn, func(q fit.Quantile) bool { return q.Probability == 0.99 })
 	if len(chosen) == 0 && i >= 0 {
@@ -143,19 +174,18 @@ func (c comparison) headlineQuantiles() []fit.Quantile {
 	return chosen
 }
 
-// ownQuantiles give the data's own value of each headline quantile that has enough of them on both sides.
+// ownQuantiles give what the data themselves say of each headline quantile that they reach.
 func (c comparison) ownQuantiles() (sentences []string) {
-	const enough = 10
-	s := c.sample
 	for _, q := range c.headlineQuantiles() {
-		if s.kind == exact && s.count*min(q.Probability, 1-q.Probability) >= enough {
-			own := s.lowers[s.classAt(q.Probability*s.count)]
-			sentences = append(sentences, fmt.Sprintf("The data’s own %s is %s.",
-				quantileName(q), numeral.Significant(own, c.digits())))
+		if q.Data != nil && !q.BeyondData {
+			own := numeral.Bounds(q.Data.Value, q.Data.Low, q.Data.High, c.write)
+			sentences = append(sentences, fmt.Sprintf("The data’s own %s is %s.", quantileName(q), own))
 		}
 	}
 	return sentences
 }
+
+func (c comparison) write(x float64) string { return numeral.Significant(x, c.digits()) }
 
 func (c comparison) answers() (sentences []string) {
 	for _, q := range c.headlineQuantiles() {
@@ -169,7 +199,7 @@ func (c comparison) answers() (sentences []string) {
 			subject = "The " + subject
 		}
 		answer := subject + " is " + e.Value + boundsInWords(e, q.Uncertainty) + "."
-		if c.extrapolates(q) {
+		if q.BeyondData {
 			answer += " That is beyond the data."
 		}
 		sentences = append(sentences, answer)
@@ -179,7 +209,7 @@ func (c comparison) answers() (sentences []string) {
 
 func boundsInWords(e estimate, u *fit.Uncertainty) string {
 	switch {
-	case u == nil:
+	case u == nil || e.Low == "":
 		return ""
 	case math.IsInf(u.Low, 0) && math.IsInf(u.High, 0):
 		return ", but the data do not bound it"
@@ -198,14 +228,8 @@ func quantileName(q fit.Quantile) string {
 	return "p" + numeral.Given(100*q.Probability)
 }
 
-// extrapolates says that a quantile lies outside all that the data locate.
-func (c comparison) extrapolates(q fit.Quantile) bool {
-	low, high := c.sample.extent(scale{})
-	return q.Value < low || q.Value > high
-}
-
 // precision says where the intervals come from, or why there are none.
-func precision(r *fit.Result, g grade) string {
+func precision(r *fit.Result) string {
 	some := slices.ContainsFunc(r.Parameters, func(p fit.Parameter) bool { return p.Uncertainty != nil }) ||
 		slices.ContainsFunc(r.Quantiles, func(q fit.Quantile) bool { return q.Uncertainty != nil })
 	switch {
@@ -219,13 +243,25 @@ func precision(r *fit.Result, g grade) string {
 	default:
 		return "There are none for this fit."
 	}
+	from := func(basis fit.Basis) bool {
+		return slices.ContainsFunc(r.Quantiles, func(q fit.Quantile) bool {
+			return q.Uncertainty != nil && q.Uncertainty.Basis == basis
+		})
+	}
 	text := "They are 95% confidence intervals from the likelihood."
 	if r.Bootstrap > 0 {
 		text = fmt.Sprintf("They are 95%% confidence intervals from %s bootstrap refits.",
 			numeral.Count(float64(r.Bootstrap)))
 	}
-	if g == poor {
-		return text + " They do not allow for the poor fit, so the true error may be much larger."
+	switch {
+	case from(fit.FromData):
+		text += " Where the model cannot be trusted with a quantile, its interval is the data’s own."
+	case r.Verdict.Grade == fit.Poor:
+		text += " They do not allow for the poor fit, so the true error may be much larger."
+	case from(fit.FromCandidates):
+		text += " Those of quantiles also take in the candidates that fit about as well."
+	default:
+		text += " They assume that the model is right."
 	}
-	return text + " They assume that the model is right and that the observations are independent."
+	return text + " The observations are taken to be independent."
 }

@@ -47,7 +47,7 @@ func Spread(values, weights []float64, intervals []empirical.Interval) *Sample {
 	return s
 }
 
-// Scatter stands in for weighted [Classes] by about count points, or one a class, within (low, high).
+// Scatter stands in for weighted disjoint classes by about count points, or one a class, within (low, high).
 // An open class gets a tail about as long as the others span.
 func Scatter(classes []empirical.Interval, count int, low, high float64) *Sample {
 	total, first, last := 0.0, math.Inf(1), math.Inf(-1)

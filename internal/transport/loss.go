@@ -14,7 +14,7 @@ import (
 //
 // Its gradients have [family.Mixture.Dim] entries, but the first ones are derivatives in
 // the cumulative weights, the last of which is fixed at 1. A deep gap between two
-// components then stiffens one coordinate and leaves the others free.
+// components then gives one coordinate a large curvature and leaves the others free.
 type Loss struct {
 	*Target
 	at        family.Mixture

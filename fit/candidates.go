@@ -1,0 +1,109 @@
+package fit
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/internal/diagnose"
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/infer"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/model/mixture"
+	"github.com/monge-go/monge/internal/parallel"
+	"github.com/monge-go/monge/internal/search"
+)
+
+// A candidate is a finished fit, in its model's working units.
+type candidate struct {
+	diagnose.Fit
+	// information is nil if the loss is not the likelihood, or that cannot be measured there.
+	information func() *infer.Information[family.Mixture]
+}
+
+func newCandidate(ctx context.Context, f diagnose.Fit) *candidate {
+	c := &candidate{Fit: f}
+	c.information = sync.OnceValue(func() *infer.Information[family.Mixture] {
+		if !f.Of.Loss.IsLikelihood() {
+			return nil
+		}
+		in, _ := infer.NewInformation(ctx, f.Of.With(mixture.Run{}), f.Member)
+		return in
+	})
+	c.Examine(c.flattest)
+	return c
+}
+
+// flattest is a coordinate along which the likelihood is flat, or −1.
+func (c *candidate) flattest() int {
+	if in := c.information(); in != nil {
+		return in.Flattest
+	}
+	return -1
+}
+
+func (c *candidate) aic() float64 { return 2*float64(c.Of.Parameters(c.Size)) - 2*c.LogLik }
+
+// public also returns the findings that explain the status.
+func (c *candidate) public() (Candidate, []diagnose.Finding) {
+	findings, boundary, converged := c.Status()
+	status := Converged
+	if !converged {
+		status = NotConverged
+	} else if boundary {
+		status = Boundary
+	}
+	return Candidate{
+		Model: dist.Model(c.Of.Published(c.Member).Seal()), Status: status, Iterations: c.Iterations,
+		LogLik: c.LogLik, AIC: c.aic(), BIC: c.BIC,
+	}, findings
+}
+
+// search finds the candidates, and notes why the other entrants have none.
+func (j *job) search(ctx context.Context) error {
+	var admitted []*mixture.Model
+	var models []model.Model[family.Mixture]
+	for _, e := range j.entrants {
+		if e.model != nil {
+			admitted, models = append(admitted, e.model), append(models, e.model)
+		}
+	}
+	switch {
+	case len(models) == 0:
+		return j.noFit()
+	case j.Start != nil:
+		return j.fromStart(ctx, admitted[0])
+	}
+	fits := search.Run(ctx, models, search.Options{Seed: j.Seed, Progress: j.Progress})
+	all := parallel.Map(fits, func(f search.Fit[family.Mixture]) *candidate {
+		return newCandidate(ctx, diagnose.Fit{Fit: f, Of: admitted[f.Model]})
+	})
+	j.candidates = preferEstimable(all)
+	for i, e := range j.entrants {
+		switch own := func(c *candidate) bool { return c.Of == e.model }; {
+		case e.model == nil || slices.ContainsFunc(j.candidates, own):
+		case slices.ContainsFunc(all, own):
+			j.entrants[i].refusal = &model.Refusal{Cause: "has no maximum-likelihood estimate on these values"}
+		default:
+			j.entrants[i].refusal = e.model.Failure()
+		}
+	}
+	switch {
+	case len(j.candidates) == 0:
+		return j.noFit()
+	case j.Method != j.Loss.method():
+		return j.rerun(ctx)
+	}
+	return nil
+}
+
+// preferEstimable sets aside leaders that have no maximum-likelihood estimate, if one
+// that has is close behind. A hard edge on the largest value flatters small samples.
+func preferEstimable(ranked []*candidate) []*candidate {
+	sound := slices.IndexFunc(ranked, func(c *candidate) bool { return !c.HardEdge() && c.Undetermined == "" })
+	if sound <= 0 || ranked[sound].BIC > ranked[0].BIC+search.CloseBIC {
+		return ranked
+	}
+	return ranked[sound:]
+}

@@ -1,0 +1,76 @@
+package diagnose
+
+import (
+	"math"
+	"strings"
+
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/model/mixture"
+	"github.com/monge-go/monge/internal/numeral"
+	"github.com/monge-go/monge/internal/transport"
+)
+
+// Data are coarse if they have at most coarseValues distinct ones, each repeated coarseRepeats times on average.
+const coarseValues, coarseRepeats = 20, 10
+
+// OnData returns the findings on how the fit meets these data.
+func (f Fit) OnData() (findings []Finding) {
+	m, rows := f.Of, f.Of.Rows
+	distinct := len(rows.Values)
+	if value, count, ok := rows.HeaviestTie(); ok {
+		findings = append(findings, Say(Ties, "%s rows share the value %s, far more than the values near it. "+
+			"A continuous model cannot hold such a point mass; if it is a cap, a timeout or a code, leave those rows "+
+			"out, and if it is rounding, give its step",
+			numeral.Exact(count), numeral.Exact(m.Units.Original(value))).With(model.Resolution))
+	} else if m.Ranked && len(rows.Intervals) == 0 && distinct <= coarseValues &&
+		rows.Total >= coarseRepeats*float64(distinct) {
+		findings = append(findings, Say(CoarseData, "the data take only %d distinct values, like counts or coarsely "+
+			"rounded readings, so the ranking favours densities that peak on them; name a family, "+
+			"or give the step to which they were rounded", distinct).With(model.Resolution))
+	}
+	if m.Least == m.Most && m.SmallClusters(f.Member) > 0 {
+		findings = append(findings, Say(SmallCluster, "a component is narrow and rests on fewer than %d rows, which "+
+			"may be a chance cluster; let the number of components be chosen automatically to check", mixture.ClusterRows))
+	}
+	if m.Least < m.Most && f.Size == m.Most {
+		findings = append(findings, Say(ComponentLimit, "the search ends at %d components; ask for more by number", m.Most))
+	}
+	if math.IsInf(f.LogLik, 0) {
+		findings = append(findings, Say(NoLikelihood, "the model's density is zero or infinite at some of the values, "+
+			"which W2 allows, so the fit has no log-likelihood, AIC or BIC"))
+	}
+	whole := 0.0
+	for _, c := range f.Member {
+		whole += c.Weight * math.Exp(-c.LogShare())
+	}
+	if whole > 2 && f.Undetermined == "" {
+		findings = append(findings, Say(MostlyUnseen, "the model puts only %.3g%% of its mass within the range of "+
+			"truncation, so what it says of the rest is extrapolation", 100/whole))
+	}
+	return findings
+}
+
+// Outliers finds a few values that steer a W2 fit. The target must be refined for it.
+func (f Fit) Outliers(target *transport.Target) []Finding {
+	l, s, count := transport.Loss{Target: target}, f.Of.Sample, f.Of.Rows.Count()
+	squared := l.Squared(f.Member, make([]float64, f.Member.Dim()))
+	if math.IsInf(squared, 0) {
+		return nil
+	}
+	values, share := l.Heaviest(int(min(max(count/100, 1), 10)))
+	// The extremes of a clean sample carry much of a small loss, so they must also be far off.
+	if quartiles := s.Values[s.Rank(0.75)] - s.Values[s.Rank(0.25)]; !(share > 0.5) ||
+		!(math.Sqrt(share*squared*count) > 3*quartiles) {
+		return nil
+	}
+	var spelled []string
+	for _, z := range values[:min(len(values), 3)] {
+		spelled = append(spelled, numeral.Exact(f.Of.Units.Original(z)))
+	}
+	if len(values) > 3 {
+		spelled = append(spelled, "…")
+	}
+	return []Finding{Say(W2Outliers, "%.0f%% of the W2 loss comes from %d of the %s points (%s), so these steer the "+
+		"fit; check them, or use the likelihood loss",
+		100*share, len(values), numeral.Exact(f.Of.Rows.Total), strings.Join(spelled, ", "))}
+}

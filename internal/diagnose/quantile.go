@@ -1,0 +1,165 @@
+package diagnose
+
+import (
+	"math"
+
+	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/observed"
+)
+
+// An end of the data's own interval fails with at most the probability usualMiss. One that fails with sureMiss
+// may cut another interval short, at next to no cost to its confidence.
+const usualMiss, sureMiss = 0.025, 0.0005
+
+// An Own is what the data say of a quantile under no model.
+type Own struct {
+	rows *observed.Rows
+	p    float64
+	// Class holds the data's quantile, at the share within of its weight.
+	Class  empirical.Interval
+	within float64
+	// Low and High are a 95% interval.
+	Low, High float64
+}
+
+// OwnQuantile takes rows in their own units.
+func OwnQuantile(rows *observed.Rows, p float64) Own {
+	o := Own{rows: rows, p: p}
+	o.Class, o.within = rows.Quantile(p)
+	o.Low, o.High = o.interval(usualMiss)
+	return o
+}
+
+func (o Own) interval(miss float64) (low, high float64) {
+	switch {
+	case !o.rows.Shares():
+		low, high = o.rows.QuantileInterval(o.p, miss)
+	case o.Class.Lower == o.Class.Upper: // with no sample size, a value may be off by any amount
+		return o.rows.Low, o.rows.High
+	default:
+		return o.Class.Lower, o.Class.Upper
+	}
+	return min(low, o.Class.Lower), max(high, o.Class.Upper)
+}
+
+// Value is the data's quantile, as it was written down. It reports false if only its class is known.
+func (o Own) Value() (float64, bool) {
+	if o.rows.Step > 0 && o.Class.Lower > o.rows.Low && o.Class.Upper < o.rows.High {
+		return o.Class.Lower/2 + o.Class.Upper/2, true
+	}
+	return o.Class.Lower, o.Class.Lower == o.Class.Upper
+}
+
+// Beyond reports whether the quantile lies past all that the data locate: in an open class, or
+// so far out that less than one observation is expected there.
+func (o Own) Beyond() bool {
+	return math.IsInf(o.Class.Upper-o.Class.Lower, 0) || !o.rows.Shares() && o.rows.Total*min(o.p, 1-o.p) < 1-1e-9
+}
+
+// An Answer is a quantile with its interval. A value that is known only to be more or less than an end is infinite.
+type Answer struct {
+	Value, Low, High float64
+	// ValueFromData and IntervalFromData say what the data have overruled.
+	ValueFromData, IntervalFromData bool
+}
+
+// Complete gives an answer the data's own ends where the model leaves one open.
+func (o Own) Complete(a Answer) Answer {
+	if !(a.Low > o.rows.Low) && o.Low > a.Low && o.Low <= a.Value {
+		a.Low = o.Low
+	}
+	if math.IsInf(a.High, 0) && o.High >= a.Value {
+		a.High = o.High
+	}
+	return a
+}
+
+// Reconcile makes a model's answer agree with the data. The member is that of the recorded values.
+func (o Own) Reconcile(a Answer, member family.Mixture, v Verdict) Answer {
+	if above, below := math.IsInf(o.Class.Upper, 1), math.IsInf(o.Class.Lower, -1); above || below {
+		unbounded := math.IsInf(a.Value, 0) || above && math.IsInf(a.High, 0) && v.Grade == Poor
+		if o.oneLimit(above) || unbounded {
+			value := math.Inf(1)
+			if below {
+				value = math.Inf(-1)
+			}
+			return Answer{value, o.Low, o.High, true, true}
+		}
+	}
+	low, high := o.Low, o.High
+	if o.coarse() {
+		low, high = o.Class.Lower, o.Class.Upper
+	}
+	if !(a.Value >= low && a.Value <= high) {
+		a.Value, a.ValueFromData = o.withinClass(member), true
+	}
+	// Across a bucket the model's shape is trusted only if other buckets bear it out, on both sides.
+	unchecked := o.rows.Buckets != nil && (v.Saturated || o.outermost())
+	if contradicted := a.Low > o.High || a.High < o.Low; contradicted || unchecked ||
+		v.Grade == Approximate || v.Grade == Poor {
+		return o.ownInterval(a)
+	}
+	low, high = o.interval(sureMiss)
+	a.Low, a.High = min(max(a.Low, low), a.Value), max(min(a.High, high), a.Value)
+	return a
+}
+
+// ownInterval keeps the model's ends only where the data have none.
+func (o Own) ownInterval(a Answer) Answer {
+	if !math.IsInf(o.Low, 0) {
+		a.Low, a.IntervalFromData = o.Low, true
+	} else if a.ValueFromData {
+		a.Low = o.Low
+	}
+	if !math.IsInf(o.High, 0) {
+		a.High, a.IntervalFromData = o.High, true
+	} else if a.ValueFromData {
+		a.High = o.High
+	}
+	a.Low, a.High = min(a.Low, a.Value), max(a.High, a.Value)
+	return a
+}
+
+// oneLimit reports whether all rows that are open on one side end at the same place, as an open bucket's do.
+func (o Own) oneLimit(above bool) bool {
+	count := 0
+	for _, row := range o.rows.Intervals {
+		if above && math.IsInf(row.Upper, 0) || !above && math.IsInf(row.Lower, 0) {
+			count++
+		}
+	}
+	return count == 1
+}
+
+// coarse reports whether the data's interval is at most two buckets, so that the one with the quantile says much.
+func (o Own) coarse() bool {
+	if o.rows.Buckets == nil || math.IsInf(o.High-o.Low, 0) {
+		return false
+	}
+	count := 0
+	for _, b := range o.rows.Intervals {
+		if b.Lower >= o.Low && b.Upper <= o.High {
+			count++
+		}
+	}
+	return count <= 2
+}
+
+// outermost reports whether the class begins at 0, and so is open on the scale of positive values.
+func (o Own) outermost() bool { return o.Class.Lower == 0 && o.rows.Intervals[0].Lower == 0 }
+
+// withinClass places the data's quantile in its class by the model's shape there, or else evenly.
+func (o Own) withinClass(member family.Mixture) float64 {
+	lower, upper := o.Class.Lower, o.Class.Upper
+	from, to := member.Tail(lower), member.Tail(upper)
+	side := from.Upper
+	p := from.Side(side) + o.within*(to.Side(side)-from.Side(side))
+	if x := member.Quantile(p, side); x > lower && x <= upper {
+		return x
+	}
+	if lower == upper || math.IsInf(lower, 0) {
+		return lower
+	}
+	return lower + o.within*(upper-lower)
+}

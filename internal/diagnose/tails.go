@@ -1,0 +1,92 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/monge-go/monge/internal/numeral"
+	"github.com/monge-go/monge/internal/observed"
+	"github.com/monge-go/monge/internal/summary"
+)
+
+const (
+	// A count in the outer tailShare is wrong if it is off by poorRatio, and its deviance exceeds
+	// chanceDeviance, which chance seldom reaches though many counts are tried.
+	tailShare, poorRatio, chanceDeviance = 0.1, 2, 16
+	rankGrowth                           = 1.4 // between the places at which counts are compared
+)
+
+// tailMisfit describes the surest gross error in the count beyond a value, if there is one. It also returns the
+// largest gap between the CDFs that it saw. Both take every censored row in the model's favour.
+func (f Fit) tailMisfit(grid observed.Grid) (reason string, gap float64) {
+	rows, worst := f.Of.Rows, float64(chanceDeviance)
+	n := rows.Count()
+	// At least share of the data lie on one side of x, and so at most the rest on the other.
+	compare := func(x, share float64, upper bool) {
+		t := f.Member.Tail(x)
+		if !(share > t.Side(upper)) {
+			return
+		}
+		if gap = max(gap, share-t.Side(upper)); t.Side(upper) > 0.5 {
+			share, upper = max(1-share, 0), !upper
+		}
+		seen, expected := n*share, n*t.Side(upper)
+		if min(seen, expected) > tailShare*n || max(seen/expected, expected/seen) < poorRatio {
+			return
+		}
+		deviance := 2 * (seen*math.Log(max(seen, 1e-300)/max(expected, 1e-300)) - seen + expected)
+		if deviance > worst {
+			worst, reason = deviance, f.describeTail(x, seen, expected, upper)
+		}
+	}
+	lowers, uppers := rows.Ends()
+	// Between exact values the count is known all the way, and a place halfway is fair to rounding.
+	between := func(s *summary.Sample, i, next int) float64 {
+		switch {
+		case len(rows.Values) == 0:
+			return s.Values[i]
+		case next < 0 || next == s.Len() || math.IsInf(s.Values[next], 0):
+			return s.Values[i] + float64(next-i)*grid.Step/2
+		}
+		return s.Values[i]/2 + s.Values[next]/2
+	}
+	for rank, size := 0, lowers.Len(); 2*rank < size; rank = max(rank+1, int(rankGrowth*float64(rank))) {
+		for _, i := range [...]int{rank, size - 1 - rank} {
+			if !math.IsInf(lowers.Values[i], 0) {
+				compare(between(lowers, i, i-1), 1-lowers.Below(i)/lowers.Total, true)
+			}
+			if !math.IsInf(uppers.Values[i], 0) {
+				compare(between(uppers, i, i+1), uppers.Below(i+1)/uppers.Total, false)
+			}
+		}
+	}
+	return reason, gap
+}
+
+func (f Fit) describeTail(x, seen, expected float64, upper bool) string {
+	tail, side := "lower", "below"
+	if upper {
+		tail, side = "upper", "above"
+	}
+	place := numeral.Significant(f.Of.Units.Original(x), f.Digits())
+	if f.Of.Rows.Shares() {
+		n := f.Of.Rows.Count()
+		return fmt.Sprintf("The %s tail is wrong: the model puts %s %s %s, and the data have %s there.",
+			tail, numeral.Percent(expected/n), side, place, numeral.Percent(seen/n))
+	}
+	expects := numeral.Count(math.Round(expected))
+	switch {
+	case expected < 0.01:
+		expects = "next to no"
+	case expected < 10:
+		expects = numeral.Significant(expected, 2)
+	}
+	return fmt.Sprintf("The %s tail is wrong: the model expects %s observations %s %s, and the data have %s.",
+		tail, expects, side, place, numeral.Count(math.Round(seen)))
+}
+
+// Digits are the significant ones that tell the data's values apart.
+func (f Fit) Digits() int {
+	s := f.Of.Sample
+	return numeral.DigitsBetween(f.Of.Units.Original(s.Values[s.Rank(0.25)]), f.Of.Units.Original(s.Values[s.Rank(0.75)]))
+}

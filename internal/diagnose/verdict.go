@@ -1,0 +1,116 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/monge-go/monge/internal/gof"
+	"github.com/monge-go/monge/internal/numeral"
+)
+
+// A Grade is how well a model fits. Package fit describes each.
+type Grade string
+
+// The grades.
+const (
+	NoMisfit    Grade = "no_misfit"
+	Doubtful    Grade = "doubtful"
+	Approximate Grade = "approximate"
+	Poor        Grade = "poor"
+	Untested    Grade = "untested"
+)
+
+const (
+	// A p-value below doubtfulP is unusual, and one below surelyP is beyond chance.
+	doubtfulP, surelyP = 0.05, 0.001
+	// surelyKS is √n times the gap that a model which was not fitted exceeds that seldom.
+	surelyKS = 1.95
+	// A misfit beyond chance is poor from this gap between the CDFs.
+	poorGap = 0.03
+	// With fewer observations, or fewer that are not censored on one side, a test has next to no power.
+	fewObservations, fewUncensored = 30, 15
+)
+
+// A Verdict is a grade with its grounds, in whole sentences.
+type Verdict struct {
+	Grade  Grade
+	Reason string
+	// Saturated says that the model could match any counts.
+	Saturated bool
+}
+
+// Evidence is what else is known of the fit.
+type Evidence struct {
+	// KS is the largest gap between the CDFs of exact values, or 0.
+	KS float64
+	// Refits is the number of a bootstrap's, or 0, and P its p-value, or 0.
+	Refits int
+	P      float64
+}
+
+// Verdict grades the model against the data.
+func (f Fit) Verdict(more Evidence) Verdict {
+	rows, intervals := f.Of.Rows, f.Of.Rows.Intervals
+	if rows.Buckets == nil {
+		intervals = f.Of.FewIntervals()
+	}
+	test, grid := gof.Grouped(f.Member, f.Free(), rows, intervals), rows.ApparentGrid()
+	tail, sureGap := f.tailMisfit(grid)
+	if sureGap = max(sureGap, test.Gap); grid.Step == 0 { // on a grid, KS and the bootstrap see the rounding
+		sureGap, test.P = max(sureGap, more.KS), more.combine(test.P)
+	}
+	// Censored rows follow the model, and so dilute the gap among the others.
+	informative := rows.Count()
+	if below, above := rows.Open(); rows.Buckets == nil {
+		informative *= 1 - max(below, above)/rows.Total
+	}
+	gap := min(max(sureGap, test.Gap*rows.Count()/max(informative, 1)), 1)
+	differ := "The CDFs of model and data differ by up to " +
+		numeral.Significant(max(100*gap, 0.001), 2) + " percentage points"
+	v := Verdict{Saturated: test.DF < 1}
+	switch surely := test.P < surelyP || sureGap*math.Sqrt(rows.Count()) > surelyKS; {
+	case tail != "":
+		v.Grade, v.Reason = Poor, tail
+	case surely && gap >= poorGap:
+		v.Grade, v.Reason = Poor, differ+", which is far more than chance explains."
+	case surely:
+		v.Grade, v.Reason = Approximate, differ+", which is little, but more than chance explains."
+	case math.IsInf(f.LogLik, -1):
+		v.Grade, v.Reason = Approximate, "The model rules out some values that were seen."
+	case test.P < doubtfulP:
+		v.Grade, v.Reason = Doubtful, fmt.Sprintf("%s, and the misfit is more than is usual by chance (p = %.2g).", differ, test.P)
+	default:
+		if v.Grade, v.Reason = Untested, f.whyUntested(v.Saturated, informative, more.Refits); v.Reason == "" {
+			v.Grade, v.Reason = NoMisfit, fmt.Sprintf("%s, which chance explains (p = %.2g).", differ, test.P)
+		}
+	}
+	return v
+}
+
+// combine prefers a bootstrap's p-value, unless that is the least that it could have been.
+func (e Evidence) combine(p float64) float64 {
+	switch least := 1 / float64(e.Refits+1); {
+	case e.P == 0 || least >= doubtfulP:
+		return p
+	case e.P > least:
+		return e.P
+	}
+	return min(p, e.P)
+}
+
+// whyUntested is empty if a test that found nothing means something.
+func (f Fit) whyUntested(saturated bool, informative float64, refits int) string {
+	switch rows := f.Of.Rows; {
+	case !rows.Counted():
+		return "The weights are not whole counts, so the size of the sample is unknown, and with it what chance explains."
+	case rows.Total < fewObservations:
+		return "So few observations can hardly reveal a wrong model."
+	case informative < fewUncensored:
+		return "So few uncensored observations can hardly reveal a wrong model."
+	case saturated:
+		return "The model has parameters enough to match any counts that these data tell apart."
+	case refits > 0 && 1/float64(refits+1) >= doubtfulP:
+		return fmt.Sprintf("A bootstrap of %d refits cannot reject any model; 1000 is usual.", refits)
+	}
+	return ""
+}

@@ -1,0 +1,115 @@
+package gof
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/observed"
+)
+
+// cells lie between edges. Each has a probability under the model.
+type cells struct {
+	edges  []float64
+	tails  []family.Tail // at the edges, and before and after them all
+	masses []float64
+}
+
+const (
+	bodyCells = 24
+	// leastExpected observations lie in a cell, so that its count is roughly normal.
+	leastExpected = 1
+)
+
+func newCells(m family.Mixture, rows *observed.Rows) cells {
+	edges := candidateEdges(m, rows)
+	c := cells{edges[:0], make([]family.Tail, 1, len(edges)+2), make([]float64, 0, len(edges)+1)}
+	least := leastExpected / rows.Count()
+	for _, x := range edges {
+		t := m.Tail(x)
+		if mass := family.Between(c.tails[len(c.edges)], t); mass >= least && t.Side(true) >= least {
+			c.edges, c.tails, c.masses = append(c.edges, x), append(c.tails, t), append(c.masses, mass)
+		}
+	}
+	c.masses, c.tails = append(c.masses, c.tails[len(c.edges)].Side(true)), append(c.tails, family.Tail{Upper: true})
+	return c
+}
+
+// candidateEdges are quantiles of the model within the range that the data resolve, closer together in the tails.
+// Where the rows have edges or a grid of their own, they are the nearest of those.
+func candidateEdges(m family.Mixture, rows *observed.Rows) (edges []float64) {
+	var own []float64
+	if len(rows.Values) == 0 {
+		intervals := rows.Intervals
+		if rows.Buckets != nil {
+			intervals = rows.Buckets
+		}
+		own = make([]float64, 0, 2*len(intervals))
+		for _, row := range intervals {
+			own = append(own, row.Lower, row.Upper)
+		}
+		slices.Sort(own)
+		own = slices.DeleteFunc(slices.Compact(own), func(x float64) bool { return math.IsInf(x, 0) })
+		if len(own) <= bodyCells+bodyCells/2 {
+			return own
+		}
+	}
+	low, high := rows.Resolved()
+	below, above := m.Tail(low).Side(false), m.Tail(high).Side(true)
+	span, grid := 1-below-above, rows.ApparentGrid()
+	edges = append(edges, low, high)
+	for _, u := range halfLevels(span * rows.Count()) {
+		edges = append(edges, grid.Edge(m.Quantile(below+u*span, false)), grid.Edge(m.Quantile(above+u*span, true)))
+	}
+	for i, x := range edges {
+		if j := sort.SearchFloat64s(own, x); len(own) > 0 && !math.IsInf(x, 0) {
+			if j == len(own) || j > 0 && x-own[j-1] < own[j]-x {
+				j--
+			}
+			edges[i] = own[j]
+		}
+	}
+	slices.Sort(edges)
+	return edges
+}
+
+// halfLevels are probabilities up to ½, as far out as so many observations go.
+func halfLevels(count float64) (levels []float64) {
+	for k := bodyCells / 2; k > 0; k-- {
+		sine := math.Sin(math.Pi / 2 * float64(k) / bodyCells)
+		levels = append(levels, sine*sine)
+	}
+	for u := levels[len(levels)-1] / 4; u*min(count, 1e9) > 10; u /= 4 {
+		levels = append(levels, u)
+	}
+	return levels
+}
+
+// scores has, for each of the mixture's Dim derivatives, that of every cell's log-probability.
+func (c cells) scores(m family.Mixture) [][]float64 {
+	var grid family.Grid
+	var tails family.Tails
+	grid.Set(c.edges, m)
+	tails.Fill(m, &grid)
+	size := len(c.masses)
+	scores := slices.AppendSeq(make([][]float64, 0, m.Dim()), slices.Chunk(make([]float64, m.Dim()*size), size))
+	for k, part := range tails.Parts {
+		for i, t := range part {
+			scores[k][i] = family.Between(c.tails[i+1], t)
+		}
+	}
+	for j, row := range tails.Grad {
+		copy(scores[len(m)+j], row)
+	}
+	for j, score := range scores {
+		if j < len(m) && len(m) == 1 {
+			clear(score)
+		}
+		for k := size - 1; k > 0; k-- {
+			score[k] = (score[k] - score[k-1]) / c.masses[k]
+		}
+		score[0] /= c.masses[0]
+	}
+	return scores
+}

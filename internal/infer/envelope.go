@@ -1,0 +1,54 @@
+package infer
+
+import (
+	"context"
+	"math"
+
+	"github.com/monge-go/monge/internal/model"
+)
+
+// A Rival is a model that fits the data about as well as the chosen one.
+type Rival[P any] struct {
+	// Information is nil if the rival has no profile likelihood.
+	Information *Information[P]
+	Member      P
+	Target      model.Target[P]
+	// Z is what the rival's distance from the best leaves of the confidence. See [Remaining].
+	Z float64
+	// Shift and Scale take the target to the units of the interval.
+	Shift, Scale float64
+}
+
+// Remaining is the root of the deviance that a model may still spend within a 95% interval, if it is
+// behind the best by so much AIC. It is 0 if nothing is left.
+func Remaining(behind float64) float64 {
+	if left := Z95*Z95 - behind; left > 0 {
+		return math.Sqrt(left)
+	}
+	return 0
+}
+
+// Envelope widens the chosen model's interval around its estimate by the rivals' profile intervals.
+// That is the profile interval of the union of the models, with each one charged its AIC.
+func Envelope[P any](ctx context.Context, estimate float64, own Interval, rivals []Rival[P]) Interval {
+	all := own
+	for _, r := range rivals {
+		theirs, ok := Interval{}, false
+		if r.Information != nil {
+			known := Interval{Low: (all.Low - r.Shift) / r.Scale, High: (all.High - r.Shift) / r.Scale}
+			theirs, ok = r.Information.profileBeyond(ctx, r.Target, r.Z, known)
+			theirs.Low, theirs.High = r.Shift+r.Scale*theirs.Low, r.Shift+r.Scale*theirs.High
+		}
+		if !ok { // it borrows the chosen model's width
+			value := r.Shift + r.Scale*r.Target.Of(r.Member)
+			theirs.Low, theirs.High = value-(estimate-own.Low)*r.Z/Z95, value+(own.High-estimate)*r.Z/Z95
+		}
+		if theirs.Low < all.Low {
+			all.Low = theirs.Low
+		}
+		if theirs.High > all.High {
+			all.High = theirs.High
+		}
+	}
+	return all
+}

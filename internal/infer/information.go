@@ -1,0 +1,254 @@
+// Package infer gives standard errors and confidence intervals for any target of any model: from the
+// observed information, the profile likelihood, the choice among models, and the bootstrap.
+package infer
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/optim"
+)
+
+// Z95 is the number of standard errors in half a 95% interval.
+const Z95 = 1.959963984540054
+
+const (
+	differenceStep = 3e-5 // of a coordinate's scale
+	// widestError is a standard error, in scales, past which the likelihood counts as flat.
+	widestError = 30
+	// differenceError is the share of a component's curvature that differences cannot tell from 0.
+	differenceError = 1e-9
+)
+
+// An Interval is a standard error with a confidence interval. What the data do not bound is infinite.
+type Interval struct{ StdErr, Low, High float64 }
+
+// Information is the curvature of a model's likelihood at its optimum. It is safe for concurrent use.
+type Information[P any] struct {
+	model  model.Model[P]
+	member P
+	x      []float64
+	best   float64   // the objective there
+	free   []int     // the coordinates that vary, with those on a bound
+	inner  []int     // and without them
+	steps  []float64 // for differences, by coordinate
+	// roots has a row for each inner coordinate. Their products are the covariances, if the first
+	// flatRoots directions are given the largest error that can be told from infinite.
+	roots     [][]float64
+	flatRoots int
+	kinked    bool
+	// Flattest is a coordinate along which the likelihood is flat, or −1.
+	Flattest int
+}
+
+// NewInformation differentiates the gradient on the model's nodes. The model's loss must be the likelihood.
+// It reports false if the member is not valid.
+func NewInformation[P any](ctx context.Context, m model.Model[P], member P) (*Information[P], bool) {
+	p, ok := m.Problem(ctx, member, model.Nodes)
+	if !ok {
+		return nil, false
+	}
+	in := &Information[P]{model: m, member: member, x: p.Start, Flattest: -1}
+	if in.best = p.Objective(make([]float64, len(in.x)), in.x); in.best-in.best != 0 {
+		return nil, false
+	}
+	for i, x := range in.x {
+		if p.Lower == nil || p.Lower[i] < p.Upper[i] {
+			if in.free = append(in.free, i); p.Lower == nil || p.Lower[i] < x && x < p.Upper[i] {
+				in.inner = append(in.inner, i)
+			}
+		}
+	}
+	curvature, hessian := describe(p, m.Traits().Count), make(optim.Dense, len(in.x))
+	in.steps = floats.ScaleTo(make([]float64, len(in.x)), differenceStep, curvature.Scales)
+	for _, i := range in.inner {
+		hessian[i] = in.slopeOfGradient(p, i)
+	}
+	for _, i := range in.inner {
+		if row := curvature.Kinks[i]; row != nil {
+			for _, j := range in.inner {
+				hessian[i][j], hessian[j][i], in.kinked = row[j], row[j], true
+			}
+		}
+	}
+	if len(in.inner) > 0 {
+		in.invert(hessian, curvature)
+	}
+	return in, true
+}
+
+// describe fills in what a problem leaves out of its curvature.
+func describe[P any](p model.Problem[P], count float64) (c model.Curvature) {
+	if p.Curvature != nil {
+		c = p.Curvature()
+	}
+	if c.Scales == nil {
+		c.Scales = make([]float64, len(p.Start))
+	}
+	if c.Blocks == nil {
+		c.Blocks = make([]int, len(p.Start))
+	}
+	for i, scale := range c.Scales {
+		if scale == 0 {
+			c.Scales[i] = model.MetricScale(p.Metric(p.Start), i, count)
+		}
+	}
+	return c
+}
+
+// slopeOfGradient shortens its step if a value lies so near an end of the support that the step passes it.
+func (in *Information[P]) slopeOfGradient(p model.Problem[P], i int) []float64 {
+	x, above, below := slices.Clone(in.x), make([]float64, len(in.x)), make([]float64, len(in.x))
+	for range 3 {
+		x[i] = in.x[i] + in.steps[i]
+		span, sum := x[i], p.Objective(above, x)
+		x[i] = in.x[i] - in.steps[i]
+		if span, sum = span-x[i], sum+p.Objective(below, x); sum-sum == 0 {
+			return floats.ScaleTo(above, 1/span, floats.SubTo(above, above, below))
+		}
+		in.steps[i] /= 64
+	}
+	return make([]float64, len(x))
+}
+
+// flatErrors returns the standard error at which each coordinate counts as flat. The error of
+// differences follows a component's own curvature, so a rare one is not lost beside a common one.
+func (in *Information[P]) flatErrors(hessian optim.Dense, c model.Curvature) []float64 {
+	curvatures, flat := make([]float64, slices.Max(c.Blocks)+1), make([]float64, len(in.x))
+	for _, i := range in.inner {
+		curvatures[c.Blocks[i]] += math.Abs(hessian[i][i]) * c.Scales[i] * c.Scales[i]
+	}
+	for _, i := range in.inner {
+		flat[i] = c.Scales[i] * min(widestError, 1/math.Sqrt(differenceError*curvatures[c.Blocks[i]]))
+	}
+	return flat
+}
+
+func (in *Information[P]) invert(hessian optim.Dense, c model.Curvature) {
+	scaled, flat := mat.NewSymDense(len(in.inner), nil), in.flatErrors(hessian, c)
+	for a, i := range in.inner {
+		for b, j := range in.inner {
+			entry := (hessian[i][j] + hessian[j][i]) / 2 * flat[i] * flat[j]
+			if entry-entry != 0 {
+				in.Flattest = i
+				return
+			}
+			scaled.SetSym(a, b, entry)
+		}
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(scaled, true) {
+		in.Flattest = in.inner[0]
+		return
+	}
+	values, vectors := eigen.RawValues(), eigen.RawQ()
+	for in.flatRoots < len(values) && !(values[in.flatRoots] > 1) {
+		in.flatRoots++
+	}
+	if in.flatRoots > 0 {
+		direction := mat.Col(nil, 0, vectors)
+		floats.Mul(direction, direction)
+		in.Flattest = in.inner[floats.MaxIdx(direction)]
+	}
+	for a, i := range in.inner {
+		row := mat.Row(nil, a, vectors)
+		for b, value := range values {
+			row[b] *= flat[i] / math.Sqrt(max(value, 1))
+		}
+		in.roots = append(in.roots, row)
+	}
+}
+
+// A gauge measures a target in a problem's coordinates, on the target's axis. It serves one goroutine.
+type gauge[P any] struct {
+	*Information[P]
+	problem model.Problem[P]
+	target  model.Target[P]
+	// The last point measured has this value and gradient.
+	at, grad, moved []float64
+	value           float64
+}
+
+func (in *Information[P]) gauge(ctx context.Context, t model.Target[P]) *gauge[P] {
+	if t.Axis == nil {
+		t.Axis = identity{}
+	}
+	problem, _ := in.model.Problem(ctx, in.member, model.Nodes) // NewInformation has tried it
+	return &gauge[P]{Information: in, problem: problem, target: t, grad: make([]float64, len(in.x))}
+}
+
+type identity struct{}
+
+func (identity) ToAxis(x float64) float64 { return x }
+
+func (identity) FromAxis(y float64) (x, slope float64) { return y, 1 }
+
+// measure sets the value and the gradient at x. They are NaN where there is no member.
+func (g *gauge[P]) measure(x []float64) {
+	if slices.Equal(x, g.at) {
+		return
+	}
+	g.at, g.moved, g.value = append(g.at[:0], x...), append(g.moved[:0], x...), math.NaN()
+	member, ok := g.problem.Member(x)
+	if !ok {
+		return
+	}
+	value, of := g.target.Of(member), g.target.Of
+	if g.value = g.target.Axis.ToAxis(value); g.target.Near != nil {
+		of = g.target.Near(member, value)
+	}
+	_, slope := g.target.Axis.FromAxis(g.value)
+	beside := func(i int, step float64) (coordinate, result float64) {
+		g.moved[i] = x[i] + step
+		if member, ok := g.problem.Member(g.moved); ok {
+			return g.moved[i], of(member)
+		}
+		return x[i], value
+	}
+	for _, i := range g.free {
+		high, above := beside(i, g.steps[i])
+		low, below := beside(i, -g.steps[i])
+		g.grad[i], g.moved[i] = (above-below)/(high-low)/slope, x[i]
+	}
+}
+
+// stdErr is that of the delta method at the optimum, on the axis. It also reports whether most of
+// it comes from directions in which the likelihood is flat.
+func (g *gauge[P]) stdErr() (stdErr float64, flat bool) {
+	if g.measure(g.x); len(g.roots) < len(g.inner) {
+		return math.NaN(), true
+	}
+	sum := make([]float64, len(g.inner))
+	for a, i := range g.inner {
+		floats.AddScaled(sum, g.grad[i], g.roots[a])
+	}
+	return floats.Norm(sum, 2), floats.Norm(sum[:g.flatRoots], 2) > floats.Norm(sum[g.flatRoots:], 2)
+}
+
+// interval takes a standard error and two distances from the estimate off the axis.
+// It reports false unless they are numbers.
+func (g *gauge[P]) interval(estimate, stdErr, below, above float64) (Interval, bool) {
+	_, slope := g.target.Axis.FromAxis(estimate)
+	low, _ := g.target.Axis.FromAxis(estimate - below)
+	high, _ := g.target.Axis.FromAxis(estimate + above)
+	return Interval{stdErr * slope, low, high}, stdErr*slope >= 0 && low <= high
+}
+
+// Wald returns a function that gives a target z standard errors each way on its axis, or reports false.
+// That function serves one goroutine.
+func (in *Information[P]) Wald(ctx context.Context, z float64) func(model.Target[P]) (Interval, bool) {
+	shared := in.gauge(ctx, model.Target[P]{})
+	return func(t model.Target[P]) (Interval, bool) {
+		if shared.target, shared.at = t, shared.at[:0]; t.Axis == nil {
+			shared.target.Axis = identity{}
+		}
+		stdErr, flat := shared.stdErr()
+		interval, ok := shared.interval(shared.value, stdErr, z*stdErr, z*stdErr)
+		return interval, ok && !flat && !math.IsInf(interval.StdErr, 0)
+	}
+}

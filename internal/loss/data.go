@@ -1,0 +1,128 @@
+package loss
+
+import (
+	"sync"
+
+	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/likelihood"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/observed"
+	"github.com/monge-go/monge/internal/summary"
+	"github.com/monge-go/monge/internal/transport"
+)
+
+const (
+	// SearchCells is the number of equal-mass cells in the likelihood's summary.
+	SearchCells    = 150
+	searchSegments = 24 // and in that of W2
+)
+
+// Data are rows in working units, with the summaries that all families in those units share.
+type Data struct {
+	Rows  *observed.Rows
+	Units observed.Units
+	// Sample is the exact values, or stands in for data with intervals. Starts are made from its Cells.
+	Sample *summary.Sample
+	Cells  []summary.Cell
+
+	summary, nodes          func() form
+	roughTarget, fineTarget func() *transport.Target
+}
+
+// A form is the rows, or a summary of them, for the likelihood.
+type form struct {
+	values, weights []float64
+	intervals       []empirical.Interval
+}
+
+// NewData takes rows that are in the working units. If they have intervals, about standIns points
+// within the support stand in for them.
+func NewData(rows *observed.Rows, units observed.Units, support family.Support, standIns int) *Data {
+	points := rows.Points()
+	pointCells := points.Cut(SearchCells)
+	d := &Data{Rows: rows, Units: units, Sample: points, Cells: pointCells}
+	d.summary = sync.OnceValue(func() form {
+		values, weights, bins := points.Bins(pointCells)
+		snapped := summary.NewGrid(rows.Intervals, SearchCells).Snap(rows.Intervals)
+		return form{values, weights, append(bins, snapped...)}
+	})
+	d.nodes = sync.OnceValue(func() form {
+		values, weights := points.Nodes(pointCells)
+		return form{values, weights, summary.NewGrid(rows.Intervals, 4*SearchCells).Average(rows.Intervals)}
+	})
+	spread := func() (*summary.Sample, []summary.Cell) { return points, pointCells }
+	if len(rows.Intervals) > 0 {
+		low, high := support.Ends()
+		d.Sample = summary.Scatter(rows.Classes(), standIns, low, high)
+		d.Cells = d.Sample.Cut(SearchCells)
+		spread = sync.OnceValues(func() (*summary.Sample, []summary.Cell) {
+			s := summary.Spread(rows.Values, rows.Weights, rows.Intervals)
+			return s, s.Cut(SearchCells)
+		})
+	}
+	d.fineTarget = sync.OnceValue(func() *transport.Target { return transport.NewTarget(spread()) })
+	d.roughTarget = sync.OnceValue(func() *transport.Target {
+		s, _ := spread()
+		return transport.NewRoughTarget(s, s.Cut(searchSegments))
+	})
+	return d
+}
+
+// Condensed reports whether the search sees a summary and not the rows themselves.
+func (d *Data) Condensed() bool { return len(d.Rows.Values)+len(d.Rows.Intervals) > 4*SearchCells }
+
+// Interior is the data that have a likelihood on the support.
+func (d *Data) Interior(support family.Support) *Data {
+	if rows := d.Rows.Interior(support); rows != d.Rows {
+		return NewData(rows, d.Units, support, d.Sample.Len())
+	}
+	return d
+}
+
+// FewIntervals has nearly the sums of the rows' intervals, and is those if they are few.
+func (d *Data) FewIntervals() []empirical.Interval {
+	if !d.Condensed() {
+		return d.Rows.Intervals
+	}
+	return d.nodes().intervals
+}
+
+// Target is the data's quantile function, with each interval's weight spread evenly, ready to be refined.
+func (d *Data) Target() *transport.Target { return d.fineTarget() }
+
+// Prepared is data ready for the losses of mixtures of some families.
+type Prepared struct {
+	*Data
+	families []*family.Family
+	search   func() *likelihood.Data
+}
+
+// For prepares the data for those families.
+func (d *Data) For(families []*family.Family) *Prepared {
+	p := &Prepared{Data: d, families: families}
+	p.search = sync.OnceValue(func() *likelihood.Data {
+		if d.Condensed() {
+			return p.of(d.summary())
+		}
+		return p.of(p.exact())
+	})
+	return p
+}
+
+// Likelihood is the data in one of their forms. Only the summary is kept, since the others may be large.
+func (p *Prepared) Likelihood(on model.Accuracy) *likelihood.Data {
+	switch {
+	case on == model.Summary || !p.Condensed():
+		return p.search()
+	case on == model.Nodes:
+		return p.of(p.nodes())
+	}
+	return p.of(p.exact())
+}
+
+func (d *Data) exact() form { return form{d.Rows.Values, d.Rows.Weights, d.Rows.Intervals} }
+
+func (p *Prepared) of(f form) *likelihood.Data {
+	return likelihood.New(p.families, f.values, f.weights, f.intervals)
+}

@@ -1,0 +1,210 @@
+// Package mixture is the model of one column of numbers: a family, or a mixture of members of one or several.
+// It brings its own coordinates, starts, metrics and test of degeneracy.
+package mixture
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/loss"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/observed"
+)
+
+// fewBuckets make the data [model.Traits.Coarse].
+const fewBuckets = 30
+
+// A Spec says which model is wanted, whatever the data.
+type Spec struct {
+	Composition
+	// Least and Most are the numbers of components to choose among.
+	Least, Most int
+	Loss        loss.Loss
+	Fixed       Fixed
+	// Named says that the user chose the families, and Ranked that BIC will choose among candidates.
+	Named, Ranked bool
+	Run
+}
+
+// A Run says how descents go. The zero value is the loss's natural gradient within a search.
+type Run struct {
+	Method Method
+	// Preconditioner replaces the matrix of the [Diagonal] method.
+	Preconditioner []float64
+	// FromStart says that the start is a user's, so that a descent is kept wherever it ends.
+	FromStart     bool
+	MaxIterations int
+	Trace         bool
+}
+
+// A Model is a [model.Mixture]. Its members are in the working units of its data, and truncated if those are.
+type Model struct {
+	Spec
+	*loss.Prepared
+	truncated Composition
+	fixed     Fixed // in the working units
+	// pilot has the likelihood, which ranks the members and guides the starts, if the loss is another.
+	pilot   *Model
+	starter func() *starter
+}
+
+// A Cache lets models share the summaries of one set of rows. It serves one goroutine.
+type Cache struct {
+	Rows *observed.Rows
+	data map[cacheKey]*loss.Data
+}
+
+type cacheKey struct {
+	observed.Units
+	low, high float64 // of the support, if the stand-ins for intervals depend on it
+}
+
+// New binds a spec to the rows, which [Spec.Admit] must have accepted.
+func (c *Cache) New(spec Spec) *Model {
+	key := cacheKey{Units: c.Rows.UnitsFor(spec.Composition)}
+	if len(c.Rows.Intervals) > 0 {
+		key.low, key.high = spec.support().Ends()
+	}
+	if c.data == nil {
+		c.data = map[cacheKey]*loss.Data{}
+	}
+	if c.data[key] == nil {
+		c.data[key] = spec.data(c.Rows.In(key.Units), key.Units)
+	}
+	return bind(spec, spec.within(c.data[key].Rows), c.data[key])
+}
+
+func (s Spec) data(rows *observed.Rows, units observed.Units) *loss.Data {
+	standIns := 256 // points that make a picture of intervals which is fine enough to start from
+	if s.Most == 1 && !s.Ranked {
+		standIns = 32
+	}
+	return loss.NewData(rows, units, s.support(), standIns)
+}
+
+func bind(spec Spec, truncated Composition, data *loss.Data) *Model {
+	m := &Model{Spec: spec, Prepared: data.For(truncated), truncated: truncated, fixed: spec.Fixed.in(data.Units)}
+	m.starter = sync.OnceValue(func() *starter { return newStarter(truncated, data) })
+	if !spec.Loss.IsLikelihood() {
+		spec.Loss, spec.Run = loss.Likelihood{}, Run{}
+		m.pilot = bind(spec, truncated, data.Interior(spec.support()))
+		m.starter = m.pilot.starter
+	}
+	return m
+}
+
+// With is the same model with descents of another kind.
+func (m *Model) With(run Run) *Model {
+	other := *m
+	other.Run = run
+	return &other
+}
+
+// On is the same model, with the loss's natural gradient, on other rows in its working units.
+func (m *Model) On(rows *observed.Rows) *Model {
+	spec := m.Spec
+	spec.Run = Run{}
+	return bind(spec, m.truncated, spec.data(rows, m.Units))
+}
+
+// Traits implements [model.Model].
+func (m *Model) Traits() model.Traits {
+	rows, most := m.Rows, m.Least
+	for most < m.Most && m.Identifies(m.likelihood().Rows, most+1) {
+		most++
+	}
+	return model.Traits{
+		Count: rows.Count(), Weight: rows.Total, Least: m.Least, Most: most,
+		Unimodal:    m.unimodal(),
+		Costly:      m.Condensed() || m.pilot != nil,
+		Coarse:      m.pilot == nil && len(rows.Values) == 0 && len(rows.Intervals) <= fewBuckets,
+		Constrained: m.fixed.byPlace(),
+	}
+}
+
+// unimodal reports whether one component is wanted, it has no rivals, its likelihood has one peak, and
+// the data are few enough to descend on at once.
+func (m *Model) unimodal() bool {
+	return m.pilot == nil && m.Most == 1 && !m.Ranked && m.bounded() && !m.Rows.Truncated() && !m.Condensed()
+}
+
+// Parameters implements [model.Model].
+func (s Spec) Parameters(size int) int { return s.parameters(size) - s.Fixed.count(size) }
+
+// likelihood is the model under that loss.
+func (m *Model) likelihood() *Model {
+	if m.pilot != nil {
+		return m.pilot
+	}
+	return m
+}
+
+// LogLikelihood implements [model.Model].
+func (m *Model) LogLikelihood(ctx context.Context, member family.Mixture) float64 {
+	return m.likelihood().Prepared.LogLikelihood(ctx, member, model.Summary)
+}
+
+// Pilot implements [model.Piloted].
+func (m *Model) Pilot() model.Model[family.Mixture] {
+	if m.pilot == nil {
+		return nil
+	}
+	return m.pilot
+}
+
+// Adopt implements [model.Piloted] by one EM update of the weights. Across a deep gap W2 needs
+// them exactly, and cannot find them by small steps.
+func (m *Model) Adopt(ctx context.Context, member family.Mixture) family.Mixture {
+	member, grad := slices.Clone(member), make([]float64, member.Dim())
+	m.pilot.Loss.Evaluator(ctx, m.pilot.Prepared, model.Summary).Value(member, grad)
+	for k := range member {
+		member[k].Weight -= grad[k]
+	}
+	return member
+}
+
+// Finish implements [model.Model]. The components of its member ascend by median.
+func (m *Model) Finish(ctx context.Context, s loss.Solution, slack float64) (loss.Solution, bool) {
+	s, ok := m.Loss.Finish(ctx, m.Prepared, s, loss.Finishing{
+		Descend: func(e loss.Evaluator, s loss.Solution, plan model.Plan) (loss.Solution, bool) {
+			return m.descend(ctx, e, s, plan, nil)
+		},
+		DescendKinked: m.kinkedDescent(ctx),
+		Slack:         slack,
+		Far:           m.FromStart && (m.natural() || m.Method == Proximal),
+	})
+	if !ok {
+		return s, false
+	}
+	s.Member = s.Member.ByMedian()
+	return s, m.Representable(s.Member)
+}
+
+// Representable reports whether a member's parameters are within range in the data's own units.
+func (m *Model) Representable(member family.Mixture) bool {
+	return !slices.ContainsFunc(member, func(c family.Component) bool {
+		return c.Family.Whole().Check(c.Family.Transformed(c.Params, m.Units.Shift, m.Units.Scale)) != nil
+	})
+}
+
+// Original is the whole distribution of a member, in the data's own units.
+func (m *Model) Original(member family.Mixture) family.Mixture {
+	return member.Whole().Transformed(m.Units.Shift, m.Units.Scale)
+}
+
+// Published is [Model.Original] for a fit, in which the fixed values are exactly the user's.
+func (m *Model) Published(member family.Mixture) family.Mixture {
+	return m.Fixed.apply(m.Original(member))
+}
+
+// Working inverts [Model.Original]. It reports false if a component has next to no mass within the range of truncation.
+func (m *Model) Working(whole family.Mixture) (family.Mixture, bool) {
+	member := whole.Transformed(-m.Units.Shift, 1).Transformed(0, 1/m.Units.Scale)
+	if !m.Rows.Truncated() {
+		return member, true
+	}
+	member, _ = member.Within(m.Rows.Low, m.Rows.High)
+	return member, !slices.ContainsFunc(member, func(c family.Component) bool { return c.Family.Check(c.Params) != nil })
+}

@@ -1,0 +1,183 @@
+package mixture
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/loss"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/optim"
+)
+
+// Problem implements [model.Model].
+func (m *Model) Problem(ctx context.Context, from family.Mixture, on model.Accuracy) (Problem, bool) {
+	return m.problem(ctx, m.Loss.Evaluator(ctx, m.Prepared, on), from, nil)
+}
+
+// A Problem is one of a mixture.
+type Problem = model.Problem[family.Mixture]
+
+// problem holds the first held[k] parameters of component k, from its kink on if it has one.
+func (m *Model) problem(ctx context.Context, e loss.Evaluator, from family.Mixture, held []int) (Problem, bool) {
+	if from = m.fixed.apply(m.Loss.Arrange(from)); from == nil {
+		return Problem{}, false
+	}
+	d := &descent{Model: m, evaluator: e, chart: newChart(from, m.Loss, m.fixed.none()), count: m.Rows.Count()}
+	d.knots = newKnots(d.chart, d.count)
+	d.lazy = len(from) == 1 && m.bounded() && m.Loss.IsLikelihood() && m.natural() && !m.Rows.Truncated()
+	x := d.chart.encode(from)
+	lower, upper := d.chart.bounds(x)
+	for i := range x {
+		k, j := d.chart.owner(i)
+		if _, fixed := m.fixed.At(len(from), k, j); fixed {
+			lower[i], upper[i] = x[i], x[i]
+		}
+	}
+	for k, count := range held {
+		first := d.chart.slots[k] + max(from[k].Kink(), 0)
+		copy(lower[first:first+count], x[first:])
+		copy(upper[first:first+count], x[first:])
+	}
+	p := Problem{
+		Problem: optim.Problem{Objective: d.objective, Lower: lower, Upper: upper},
+		Start:   x, Member: d.member, Metric: d.metric, Reach: d.reach, Value: d.inGains,
+		Abandon: m.collapsing, Accept: m.fixed.inPlace, Persist: m.FromStart,
+		MaxIterations: m.MaxIterations, Trace: m.Trace,
+		Curvature: func() model.Curvature { return d.curvature(x) },
+	}
+	if !m.natural() {
+		p.Stepper = func(natural optim.Natural, start family.Mixture) optim.Stepper { return d.stepper(ctx, natural, start) }
+	}
+	return p, true
+}
+
+func (m *Model) descend(
+	ctx context.Context, e loss.Evaluator, s loss.Solution, plan model.Plan, held []int,
+) (loss.Solution, bool) {
+	p, ok := m.problem(ctx, e, s.Member, held)
+	if !ok {
+		return loss.Solution{}, false
+	}
+	return p.Descend(ctx, s, plan)
+}
+
+// A descent presents a loss to the optimiser, in a chart and in gains.
+type descent struct {
+	*Model
+	evaluator loss.Evaluator
+	chart     chart
+	knots     *knots
+	count     float64
+	lazy      bool    // keeps its metric over short steps
+	unit      float64 // of the loss, set at the first point
+	value     float64 // of the loss, last time
+
+	lastX       []float64
+	lastMixture family.Mixture
+	tensor      optim.Dense
+	gradRows    [][]float64
+}
+
+// mixture is nil at a point that is none.
+func (d *descent) mixture(x []float64) family.Mixture {
+	if !slices.Equal(x, d.lastX) {
+		d.lastX, d.lastMixture = append(d.lastX[:0], x...), d.chart.decode(x)
+	}
+	return d.lastMixture
+}
+
+func (d *descent) member(x []float64) (family.Mixture, bool) {
+	m := d.mixture(x)
+	return m, m != nil
+}
+
+func (d *descent) objective(grad, x []float64) float64 {
+	m := d.mixture(x)
+	// A fit with no peak runs to the end of the range of numbers, which must be that in the data's units.
+	if m == nil || d.Units.Scale != 1 && !d.Rows.Complete() && !d.Representable(m) {
+		return math.Inf(1)
+	}
+	if d.value = d.evaluator.Value(m, grad); d.unit == 0 {
+		d.unit = d.Loss.Unit(d.value, d.count)
+	}
+	d.gradRows = slices.AppendSeq(slices.Grow(d.gradRows[:0], len(grad)), slices.Chunk(grad, 1))
+	d.chart.pull(d.gradRows, m)
+	floats.Scale(1/d.unit, grad)
+	return d.value / d.unit
+}
+
+func (d *descent) inGains(objective float64) float64 {
+	return d.Loss.InGains(objective*d.unit, d.count)
+}
+
+// metric is the loss's own.
+func (d *descent) metric(x []float64) optim.Dense {
+	m := d.mixture(x)
+	// Secants correct the metric anyway, and a single component's hardly changes with a short step.
+	if moved := d.knots.update(x, m); !moved && d.lazy && d.tensor != nil {
+		return d.tensor
+	}
+	rows := d.evaluator.Factor(m, d.knots.merged)
+	d.chart.pull(rows, m)
+	if n := len(x); d.tensor == nil {
+		d.tensor = slices.AppendSeq(make(optim.Dense, 0, n), slices.Chunk(make([]float64, n*n), n))
+	}
+	for i, row := range rows {
+		for j := range i + 1 {
+			entry := floats.Dot(row, rows[j]) / d.unit
+			d.tensor[i][j], d.tensor[j][i] = entry, entry
+		}
+	}
+	return d.tensor
+}
+
+func (d *descent) reach(dst, _ []float64) {
+	copy(dst, d.knots.reach)
+	if further := d.Loss.ShiftReach(d.value); further > 0 {
+		for _, i := range d.chart.locations() {
+			dst[i] += further
+		}
+	}
+}
+
+// curvature describes the likelihood at x.
+func (d *descent) curvature(x []float64) model.Curvature {
+	m := d.mixture(x)
+	d.knots.update(x, m)
+	c := model.Curvature{Scales: slices.Clone(d.knots.reach), Blocks: make([]int, len(x))}
+	for i := range x {
+		k, _ := d.chart.owner(i)
+		if c.Blocks[i] = k; m[k].Family.Own != nil && i >= len(m) { // whose units only the metric tells
+			c.Scales[i] = min(c.Scales[i], model.MetricScale(d.metric(x), i, d.count))
+		}
+	}
+	if !slices.ContainsFunc(m, d.Kinked) {
+		return c
+	}
+	// At a kink the second derivative is 0 or infinite, and the scores' products stand in.
+	c.Kinks = map[int][]float64{}
+	products := d.Likelihood(model.Nodes).ScoreProducts(m, func(rows [][]float64) { d.chart.pull(rows, m) })
+	for k, part := range m {
+		if d.Kinked(part) {
+			i := d.chart.slots[k] + part.Kink()
+			for j := range x {
+				c.Kinks[i] = append(c.Kinks[i], products.At(i, j)*d.count)
+			}
+		}
+	}
+	return c
+}
+
+// Coordinate is the component and the parameter, or [Weight], that a problem from a member has at index i.
+func Coordinate(member family.Mixture, i int) (component, param int) {
+	return newChart(member, nil, false).owner(i)
+}
+
+// FiniteAt reports whether the loss is.
+func (m *Model) FiniteAt(ctx context.Context, member family.Mixture) bool {
+	return m.Loss.Evaluator(ctx, m.Prepared, model.Exact).Value(member, make([]float64, member.Dim())) < math.Inf(1)
+}

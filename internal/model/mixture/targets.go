@@ -1,0 +1,79 @@
+package mixture
+
+import (
+	"math"
+	"slices"
+
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/observed"
+)
+
+// A Target is one of a mixture, in working units.
+type Target = model.Target[family.Mixture]
+
+// Parameter is the target of a member's parameter j, or [Weight], in component k, with the units that it follows.
+func (m *Model) Parameter(member family.Mixture, k, j int) (Target, observed.Units) {
+	f := member[k].Family
+	if j == Weight {
+		weight := func(member family.Mixture) float64 { return member.Whole()[k].Weight }
+		return Target{Of: weight, Axis: linkOf(f, j)}, observed.Units{Scale: 1}
+	}
+	of := func(member family.Mixture) float64 { return member[k].Params[j] }
+	at := func(value, shift float64) float64 {
+		return f.Transformed(slices.Repeat([]float64{value}, len(f.Params)), shift, m.Units.Scale)[j]
+	}
+	return Target{Of: of, Axis: linkOf(f, j)}, observed.Units{Shift: at(0, m.Units.Shift), Scale: at(1, 0) - at(0, 0)}
+}
+
+// A Level names a quantile by the probability below it, or above it if Upper.
+type Level struct {
+	P     float64
+	Upper bool
+	// Recorded says that the probability is among the values within the range of truncation.
+	Recorded bool
+}
+
+func (l Level) among(member family.Mixture) family.Mixture {
+	if l.Recorded {
+		return member
+	}
+	return member.Whole()
+}
+
+// Of is the member's quantile.
+func (l Level) Of(member family.Mixture) float64 { return l.among(member).Quantile(l.P, l.Upper) }
+
+// Quantile is the target of a quantile of members near this one.
+func (m *Model) Quantile(member family.Mixture, level Level) Target {
+	t := Target{Of: level.Of, Axis: m.support()}
+	if m.support() == family.Real {
+		low, high := member.Quantile(0.1, false), member.Quantile(0.1, true)
+		t.Axis = tailAxis{low/2 + high/2, high - low}
+	}
+	if len(member) > 1 || member[0].Family.CostlyTails {
+		t.Near = level.near
+	}
+	return t
+}
+
+// near is one step of Newton's method from a quantile, which spares a member near it the whole inversion.
+func (l Level) near(member family.Mixture, x float64) func(family.Mixture) float64 {
+	member = l.among(member)
+	t := member.Tail(x)
+	logP := t.LogSide(t.Upper)
+	step := math.Exp(logP - member.LogPDF(x))
+	if !t.Upper {
+		step = -step
+	}
+	return func(other family.Mixture) float64 { return x + step*(l.among(other).Tail(x).LogSide(t.Upper)-logP) }
+}
+
+// A tailAxis is linear in a model's bulk, and logarithmic in its tails, where quantiles are uncertain by factors.
+type tailAxis struct{ centre, spread float64 }
+
+func (a tailAxis) ToAxis(x float64) float64 { return math.Asinh((x - a.centre) / a.spread) }
+
+func (a tailAxis) FromAxis(y float64) (x, slope float64) {
+	return a.centre + a.spread*math.Sinh(y), a.spread * math.Cosh(y)
+}

@@ -1,0 +1,161 @@
+package observed
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/numeral"
+)
+
+// offGrid is the share of a step by which a value may miss a grid and still lie on it.
+const offGrid = 1e-3
+
+// A Recording says how values came to be written down.
+type Recording struct {
+	// Low and High are the range, ends included, outside which values went unrecorded.
+	Low, High float64
+	// Resolution is the step to which exact values were rounded, or 0.
+	Resolution float64
+}
+
+// Everything is the recording of all values, exactly.
+func Everything() Recording { return Recording{Low: math.Inf(-1), High: math.Inf(1)} }
+
+// New returns the rows of data that were recorded in that way.
+func New(data *empirical.Data, how Recording) (*Rows, error) {
+	if data == nil || data.Count() == 0 {
+		return nil, errors.New("there are no observations")
+	}
+	r := Rows{Low: how.Low, High: how.High}
+	if values, _ := data.Points(); how.Resolution > 0 && len(values) > 0 {
+		if r.Low, r.High = how.cells(values); len(data.Intervals()) == 0 {
+			r.Step = how.Resolution
+		} else {
+			r.Low, r.High = min(r.Low, how.Low), max(r.High, how.High)
+		}
+		var err error
+		if data, err = rounded(data, how.Resolution); err != nil {
+			return nil, err
+		}
+	}
+	rows, err := r.with(data)
+	if err != nil {
+		return nil, err
+	}
+	if outside := rows.Outside(r.Low, r.High); outside > 0 {
+		low, high := rows.Extremes()
+		return nil, fmt.Errorf("%s outside the range of truncation, %s to %s (the data run from %s to %s); "+
+			"widen the range, or leave them out",
+			ValuesAre(outside), numeral.Exact(how.Low), numeral.Exact(how.High), numeral.Exact(low), numeral.Exact(high))
+	}
+	return rows.Clipped(r.Low, r.High), nil
+}
+
+// cells is the range of the true values whose rounded ones lie in the range of truncation. If a rounded
+// value lies beyond an end, that end applied before the rounding, and stays.
+func (how Recording) cells(values []float64) (low, high float64) {
+	origin, step := values[0], how.Resolution
+	if low = how.Low; origin >= low-offGrid*step {
+		low = origin + float64((math.Ceil((low-origin)/step-offGrid)-0.5)*step)
+	}
+	if high = how.High; values[len(values)-1] <= high+offGrid*step {
+		high = origin + float64((math.Floor((high-origin)/step+offGrid)+0.5)*step)
+	}
+	return low, high
+}
+
+// with returns other data that were recorded in the same way, and are rounded already.
+func (r Rows) with(data *empirical.Data) (*Rows, error) {
+	r.Values, r.Weights = data.Points()
+	r.Intervals, r.Buckets, r.Total = data.Intervals(), data.Buckets(), data.Count()
+	for _, row := range r.Intervals {
+		if math.IsInf(row.Lower, 0) && math.IsInf(row.Upper, 0) {
+			return nil, errors.New("an interval is open at both ends, so it says nothing; leave it out")
+		}
+	}
+	return r.changed(), nil
+}
+
+// Clipped cuts the intervals to a range, which no row may lie outside.
+func (r *Rows) Clipped(low, high float64) *Rows {
+	if math.IsInf(low, 0) && math.IsInf(high, 0) {
+		return r
+	}
+	cut, clip := *r, func(x float64) float64 { return min(max(x, low), high) }
+	cut.Intervals, cut.Buckets = mapEnds(r.Intervals, clip), mapEnds(r.Buckets, clip)
+	cut.Buckets = slices.DeleteFunc(cut.Buckets, func(b empirical.Interval) bool { return b.Lower == b.Upper })
+	return cut.changed()
+}
+
+// rounded widens each exact value by half a step each way. Values on a common grid share their edges exactly.
+func rounded(data *empirical.Data, step float64) (*empirical.Data, error) {
+	values, weights := data.Points()
+	rows := slices.Grow(slices.Clone(data.Intervals()), len(values))
+	for i, x := range values {
+		origin, steps := values[0], math.Round((x-values[0])/step)
+		if !(math.Abs(origin+steps*step-x) <= offGrid*step) {
+			origin, steps = x, 0
+		}
+		lower, upper := origin+float64((steps-0.5)*step), origin+float64((steps+0.5)*step)
+		if !(lower < x && x < upper) || math.IsInf(upper-lower, 0) {
+			return nil, fmt.Errorf("numbers near %s cannot hold a resolution of %s; "+
+				"give the step to which the values were rounded", numeral.Exact(x), numeral.Exact(step))
+		}
+		rows = append(rows, empirical.Interval{Lower: lower, Upper: upper, Weight: weights[i]})
+	}
+	return empirical.FromIntervals(rows)
+}
+
+// A Grid is the values Origin + k·Step, for whole k.
+type Grid struct{ Origin, Step float64 }
+
+// Edge is the nearest point halfway between two of the grid's, or x if there is no grid.
+func (g Grid) Edge(x float64) float64 {
+	if g.Step == 0 {
+		return x
+	}
+	return g.Origin + g.Step*(math.Floor((x-g.Origin)/g.Step)+0.5)
+}
+
+// ApparentGrid is that to which the exact values look rounded. Its step is the usual gap beside a
+// repeated value, and 0 unless most values repeat.
+func (r *Rows) ApparentGrid() Grid {
+	const percentiles = 100
+	if len(r.Values) < 2 {
+		return Grid{}
+	}
+	points, seen, last := r.Points(), 0, -1
+	var gaps []float64
+	for p := range percentiles + 1 {
+		i := points.Rank(float64(p) / percentiles)
+		if i == last {
+			continue
+		}
+		if seen, last = seen+1, i; r.Weights[i] > 1 {
+			left, right := max(i, 1), min(i+1, len(r.Values)-1)
+			gaps = append(gaps, min(r.Values[left]-r.Values[left-1], r.Values[right]-r.Values[right-1]))
+		}
+	}
+	if 2*len(gaps) <= seen {
+		return Grid{}
+	}
+	slices.Sort(gaps)
+	// Weighted values repeat without lying on a grid, and then their gaps all differ.
+	step := gaps[(len(gaps)-1)/2]
+	from, _ := slices.BinarySearch(gaps, 0.99*step)
+	if to, _ := slices.BinarySearch(gaps, 1.01*step); 2*(to-from) < len(gaps) {
+		return Grid{}
+	}
+	return Grid{r.Values[points.Rank(0.5)], step}
+}
+
+// ValuesAre begins a sentence on so many values.
+func ValuesAre(count float64) string {
+	if count != 1 {
+		return numeral.Exact(count) + " values are"
+	}
+	return "1 value is"
+}
