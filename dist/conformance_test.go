@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/monge-go/monge/dist"
@@ -59,7 +60,7 @@ func parse(t testing.TB, formula string) dist.Model {
 
 func TestConformance(t *testing.T) {
 	formulas := mixtures
-	for _, f := range dist.Families() {
+	for _, f := range slices.DeleteFunc(dist.Families(), dist.Family.Discrete) {
 		cases := members[f.String()]
 		if len(cases) < 2 {
 			t.Fatalf("%v needs at least two cases", f)

@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -124,6 +125,9 @@ func (m Model) cdfGradientOver(x, logDivisor float64) []float64 {
 func (m Model) QuantileGradient(p float64) ([]float64, error) {
 	if !(p > 0 && p < 1) {
 		return nil, fmt.Errorf("a quantile has a gradient for probabilities strictly between 0 and 1, not %g", p)
+	}
+	if m.open().Discrete() {
+		return nil, errors.New("the quantiles of counts move in steps, so they have no gradient")
 	}
 	x := m.open().Quantile(p, false)
 	grad := m.cdfGradientOver(x, m.LogPDF(x))

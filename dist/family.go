@@ -1,4 +1,4 @@
-// Package dist has Monge's distributions: thirteen families, users' own from [Define]
+// Package dist has Monge's distributions: fourteen families, users' own from [Define]
 // and [DefineExponential], and their mixtures.
 //
 // A [Model] comes from [Parse], [Family.New], [Mix], JSON or a fit. Its functions
@@ -32,6 +32,9 @@ func (f Family) open() *family.Family { return family.SealedFamily(f).Open() }
 
 // String is the family's name.
 func (f Family) String() string { return f.open().Name }
+
+// Discrete reports whether the family is one of counts. Its density is then the probability of each whole number.
+func (f Family) Discrete() bool { return f.open().Support.Discrete() }
 
 // ParamNames lists the family's parameters in the order that [Family.New] takes them.
 func (f Family) ParamNames() []string { return f.open().ParamNames() }

@@ -45,6 +45,9 @@ func Mix(components ...Component) (Model, error) {
 			err = fmt.Errorf("two different families are named %v, "+
 				"which a saved model could not tell apart; rename one", c.Family)
 		}
+		if first := components[0].Family; err == nil && c.Family.Discrete() != first.Discrete() {
+			err = fmt.Errorf("%v and %v cannot be mixed, since only one of them is of counts", first, c.Family)
+		}
 		if err != nil {
 			return Model{}, inComponent(err, k, len(components))
 		}

@@ -102,7 +102,7 @@ func TestOutsideValues(t *testing.T) {
 		}
 	}
 	for _, f := range dist.Families() {
-		if !tested[f] {
+		if !tested[f] && !f.Discrete() {
 			t.Errorf("%v has no outside values; add it to testdata/reference.py", f)
 		}
 	}

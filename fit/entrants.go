@@ -47,7 +47,7 @@ func (o Options) specs() (specs []mixture.Spec, err error) {
 	}
 	families := open(o.Families)
 	if !o.named() {
-		families = family.All()
+		families = family.Continuous()
 	}
 	for i := range families {
 		add(families[i:i+1], least, most)
@@ -111,7 +111,8 @@ func (j *job) checkData() error {
 		return err
 	}
 	if len(rows.Intervals) > 0 {
-		if only := rows.Classes()[0]; rows.Distinct() == 1 && only.Lower < only.Upper && len(j.Fixed) == 0 {
+		if only := rows.Classes()[0]; rows.Distinct() == 1 && only.Lower < only.Upper && len(j.Fixed) == 0 &&
+			!(j.counts() && only.Upper-only.Lower <= 1) {
 			return &Refusal{Message: fmt.Sprintf("every observation could lie between %s and %s, so any model within "+
 				"that range fits perfectly and none is best; use finer buckets, or data with some uncensored values",
 				numeral.Exact(only.Lower), numeral.Exact(only.Upper))}

@@ -29,6 +29,7 @@ func Data(ctx context.Context, data *empirical.Data, options Options) (*Result, 
 		return nil, err
 	}
 	options = options.withDefaults()
+	options.Resolution = options.resolutionOf(data)
 	rows, err := observed.New(data, options.recording())
 	if err != nil {
 		return nil, err

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/loss"
 	"github.com/monge-go/monge/internal/model"
 	"github.com/monge-go/monge/internal/observed"
@@ -54,7 +56,7 @@ type Options struct {
 	// Truncate is the range, ends included, outside which values went unrecorded.
 	Truncate *dist.Interval
 	// Resolution is the step to which exact values were rounded: each stands for the
-	// interval of that width around it.
+	// interval of that width around it. Whole numbers get 1 if a family of counts is tried.
 	Resolution float64
 	// Fixed holds parameters at given values. It needs one family. A name such as "sigma" holds
 	// every component's, and "sigma2" or "weight2" that of the second by ascending median.
@@ -105,6 +107,9 @@ func (o Options) checkMixtures() error {
 		switch {
 		case len(families) < 2 || len(families) > maxComponents:
 			return fmt.Errorf("a mixture of families has 2 to %d of them, not %d", maxComponents, len(families))
+		case slices.ContainsFunc(families, func(f dist.Family) bool { return f.Discrete() != families[0].Discrete() }):
+			return fmt.Errorf("%s mixes counts with continuous values, which have no common likelihood",
+				joinFamilies(families))
 		case len(o.Families) == 0 && o.Components > 0 && o.Components != len(families):
 			return fmt.Errorf("a mixture of %d families has %[1]d components; ask for no other number", len(families))
 		}
@@ -164,6 +169,25 @@ func (o Options) withDefaults() Options {
 
 // named reports whether the user chose the families.
 func (o Options) named() bool { return len(o.Families)+len(o.Mixtures) > 0 }
+
+// counts reports whether a family of counts is to be tried.
+func (o Options) counts() bool {
+	some := func(families []dist.Family) bool { return slices.ContainsFunc(families, dist.Family.Discrete) }
+	return some(o.Families) || slices.ContainsFunc(o.Mixtures, some)
+}
+
+// resolutionOf takes whole numbers as their unit cells if a family of counts is to be tried. Its likelihood
+// is the same, and that of a continuous rival becomes comparable.
+func (o Options) resolutionOf(data *empirical.Data) float64 {
+	if o.Resolution > 0 || data == nil || !o.counts() {
+		return o.Resolution
+	}
+	values, _ := data.Points()
+	if len(values) == 0 || slices.ContainsFunc(values, func(x float64) bool { return x != math.Floor(x) }) {
+		return 0
+	}
+	return 1
+}
 
 func (o Options) recording() observed.Recording {
 	how := observed.Everything()

@@ -60,6 +60,9 @@ func (j *job) answer(ctx context.Context, r *Result, verdict diagnose.Verdict) {
 			low, high := j.rows.Extremes()
 			q.BeyondData = q.Value < low || q.Value > high
 		}
+		if j.candidates[0].Member.Discrete() {
+			q.toCounts()
+		}
 	})
 	for _, c := range []struct {
 		code    diagnose.Code
@@ -83,6 +86,17 @@ func (j *job) answer(ctx context.Context, r *Result, verdict diagnose.Verdict) {
 		if len(names) > 0 {
 			r.note(diagnose.Say(c.code, c.message, strings.Join(names, ", ")))
 		}
+	}
+}
+
+// toCounts makes the intervals' ends whole numbers. The model's are those of a quantile whose ceiling is
+// the count, and the data's are edges of cells.
+func (q *Quantile) toCounts() {
+	if u := q.Uncertainty; u != nil {
+		u.Low, u.High = max(math.Ceil(u.Low), 0), math.Ceil(u.High)
+	}
+	if own := q.Data; own != nil {
+		own.Low, own.High = max(math.Floor(own.Low+1), 0), math.Floor(own.High)
 	}
 }
 

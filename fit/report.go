@@ -56,7 +56,7 @@ func (r *Result) note(findings ...diagnose.Finding) {
 
 // distance is W2, with any values that steer a fit by it.
 func (c *candidate) distance(ctx context.Context) (w2 float64, outliers []diagnose.Finding) {
-	if !c.Of.Rows.Closed() {
+	if !c.Of.Rows.Closed() || c.Member.Discrete() {
 		return math.Inf(1), nil
 	}
 	target, squared := c.Of.Target().Refine(ctx, c.Member)

@@ -151,7 +151,7 @@ func TestBICChoosesTheTrueFamilyAndSize(t *testing.T) {
 				t.Errorf("%s: candidate %d is out of order", formula, i+1)
 			}
 		}
-		if len(seen)+len(got.Skipped) != len(dist.Families()) {
+		if len(seen)+len(got.Skipped) != len(slices.DeleteFunc(dist.Families(), dist.Family.Discrete)) {
 			t.Errorf("%s: %d families ranked and %d skipped", formula, len(seen), len(got.Skipped))
 		}
 	}

@@ -67,6 +67,10 @@ func ModifiedTensor(ctx context.Context, m dist.Model, target Distribution) (opt
 
 func tensorMixture(m dist.Model) (family.Mixture, error) {
 	mixture := family.SealedMixture(m).Open()
+	if mixture.Discrete() {
+		return nil, errors.New("the model is one of counts, and tensors and distances need a density; " +
+			"use a continuous family")
+	}
 	if len(mixture) > maxTensorComponents {
 		return nil, fmt.Errorf("the model has %d components, and tensors and distances take at most %d",
 			len(mixture), maxTensorComponents)

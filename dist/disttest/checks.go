@@ -40,6 +40,9 @@ var checks = []struct {
 //
 // It cannot tell whether a log-density is the one that was meant.
 func Check(m dist.Model) error {
+	if f := m.Components()[0].Family; f.Discrete() {
+		return fmt.Errorf("%v is a family of counts, and these checks need a density", f)
+	}
 	var failures []error
 	for _, check := range checks {
 		if err := check.run(m); err != nil {

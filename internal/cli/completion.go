@@ -57,7 +57,7 @@ func choices(usage string) []string {
 
 // familyCompletions continue a comma-separated list with the families that it lacks.
 func familyCompletions(typed string) []string {
-	before := typed[:strings.LastIndex(typed, ",")+1]
+	before := typed[:strings.LastIndexAny(typed, ",+")+1]
 	var completions []string
 	for _, family := range dist.Families() {
 		if !slices.Contains(strings.Split(before, ","), family.String()) {

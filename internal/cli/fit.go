@@ -26,6 +26,8 @@ FILE is CSV, TSV or a list of numbers, perhaps .gz; .parquet, .xlsx or .npy;
 Prometheus text, with --metric; or - for standard input. Columns named lower
 and upper are intervals, and count beside them their counts.
 With neither --family nor --components, both are searched and ranked by BIC.
+--family normal+lognormal mixes different families. poisson is for counts,
+and is tried only when named.
 
 Families:
 ` + familyHelp(),

@@ -29,7 +29,8 @@ func (f *fitFlags) register(flags *pflag.FlagSet) {
 	flags.Var(parsedFlag(f.setTruncate), "truncate",
 		"values were recorded only within `LOW,HIGH`; an end may be inf or left out")
 	flags.Var(parsedFlag(f.setResolution), "resolution", "values were rounded to this `STEP`")
-	flags.Var(listFlag(f.addFamily), "family", "comma-separated `NAMES` of the families to try, or auto (default auto)")
+	flags.Var(listFlag(f.addFamily), "family",
+		"comma-separated `NAMES` of the families to try, with A+B for a mixture of both, or auto (default auto)")
 	flags.Var(parsedFlag(f.setComponents), "components",
 		"`K` components, or auto (default 1 for named families, else auto)")
 	flags.Var(listFlag(f.addFixed), "fix", "hold a parameter at a value: `NAME=VALUE`, such as xi=0 or mu2=80")
@@ -70,9 +71,20 @@ func (f *fitFlags) addFamily(name string) error {
 		f.autoFamily = true
 		return nil
 	}
-	family, err := dist.Lookup(name)
-	f.options.Families = append(f.options.Families, family)
-	return err
+	var families []dist.Family
+	for part := range strings.SplitSeq(name, "+") {
+		family, err := dist.Lookup(part)
+		if err != nil {
+			return err
+		}
+		families = append(families, family)
+	}
+	if len(families) > 1 {
+		f.options.Mixtures = append(f.options.Mixtures, families)
+	} else {
+		f.options.Families = append(f.options.Families, families[0])
+	}
+	return nil
 }
 
 func (f *fitFlags) setComponents(text string) error {
@@ -131,7 +143,7 @@ func (f *fitFlags) check(path string, json bool) error {
 	switch {
 	case path == "-" && f.start == "-":
 		return errors.New("standard input can hold the data or the start, not both")
-	case f.autoFamily && len(f.options.Families) > 0:
+	case f.autoFamily && len(f.options.Families)+len(f.options.Mixtures) > 0:
 		return errors.New("--family auto tries every family; give it or names, not both")
 	case f.csv && json:
 		return errors.New("give --csv or --json, not both")

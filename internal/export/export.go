@@ -59,8 +59,9 @@ func Code(model dist.Model, target Target) ([]byte, error) {
 		return nil, err
 	}
 	var source struct {
-		Terms []term
-		Uses  map[string]bool
+		Terms  []term
+		Uses   map[string]bool
+		Counts bool
 	}
 	source.Uses = map[string]bool{}
 	for _, c := range model.Components() {
@@ -73,7 +74,7 @@ func Code(model dist.Model, target Target) ([]byte, error) {
 			return nil, err
 		}
 		source.Terms = append(source.Terms, term{literal(c.Weight), call.name, call.arguments})
-		source.Uses[call.name] = true
+		source.Uses[call.name], source.Counts = true, c.Family.Discrete()
 	}
 	layout, err := template.ParseFS(templates, "templates/"+string(target)+".tmpl")
 	if err != nil {

@@ -17,6 +17,7 @@ var rCalls = map[string]call{
 	"gev":         {"monge_gev", "location = {mu}, scale = {scale}, xi = {xi}"},
 	"gpd":         {"monge_gpd", "scale = {scale}, xi = {xi}"},
 	"student_t":   {"monge_t", "location = {mu}, scale = {scale}, df = {nu}"},
+	"poisson":     {"pois", "lambda = {mean}"},
 	"beta":        {"beta", "shape1 = {alpha}, shape2 = {beta}"},
 }
 

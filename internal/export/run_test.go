@@ -36,6 +36,7 @@ func models(t *testing.T, unit float64) []dist.Model {
 		"0.3*weibull(2,1U)+0.3*loglogistic(4,3U)+0.4*exponential(0.5R)",
 		"0.3*weibull(300,1U)+0.3*loglogistic(300,1000U)+0.2*gumbel(5000U,1U)+0.2*gev(9000U,1U,1e-4)",
 		"0.6*beta(2,9)+0.4*beta(12,3)",
+		"poisson(3.1)", "0.6*poisson(0.4)+0.4*poisson(250)",
 	}
 	for _, xi := range []string{"-0.4", "-1e-9", "0", "5e-324", "1e-14", "1e-5", "0.3", "1.5"} {
 		formulas = append(formulas, "gev(3U,2U,"+xi+")", "gpd(2U,"+xi+")")
@@ -214,7 +215,8 @@ func checkDraws(t *testing.T, model dist.Model, draws []float64) {
 	slices.Sort(draws)
 	n, distance := float64(len(draws)), 0.0
 	for i, x := range draws {
-		distance = max(distance, math.Abs(model.CDF(x)-(float64(i)+0.5)/n))
+		share, before := (float64(i)+0.5)/n, model.CDF(math.Nextafter(x, math.Inf(-1)))
+		distance = max(distance, share-model.CDF(x), before-share)
 	}
 	if n == 0 || !(distance*math.Sqrt(n) < 2.9) {
 		t.Errorf("%s: %v draws are %.3f from the CDF", model, n, distance)

@@ -23,6 +23,7 @@ var scipyCalls = map[string]call{
 	"gev":         {"genextreme", "c={-xi}, loc={mu}, scale={scale}"},
 	"gpd":         {"genpareto", "c={xi}, scale={scale}"},
 	"student_t":   {"t", "df={nu}, loc={mu}, scale={scale}"},
+	"poisson":     {"poisson", "mu={mean}"},
 	"beta":        {"beta", "a={alpha}, b={beta}"},
 }
 

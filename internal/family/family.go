@@ -16,8 +16,13 @@ import (
 func All() []*Family {
 	return []*Family{
 		Normal, LogNormal, Exponential, Gamma, Weibull, LogLogistic,
-		Logistic, Laplace, Gumbel, GEV, GPD, StudentT, Beta,
+		Logistic, Laplace, Gumbel, GEV, GPD, StudentT, Beta, Poisson,
 	}
+}
+
+// Continuous lists those that have a density.
+func Continuous() []*Family {
+	return slices.DeleteFunc(All(), func(f *Family) bool { return f.Support.Discrete() })
 }
 
 // Lookup finds a built-in family by name, in any letter case.
@@ -129,7 +134,7 @@ func (f *Family) Bounded() bool {
 }
 
 // Rescales reports whether the family holds every positive multiple of its members, by [Family.Transformed].
-func (f *Family) Rescales() bool { return f.Own == nil && f.Support != Unit }
+func (f *Family) Rescales() bool { return f.Own == nil && f.Support != Unit && !f.Support.Discrete() }
 
 // Shifts reports whether the family also holds every translate of its members.
 func (f *Family) Shifts() bool { return f.Own == nil && f.Support == Real }

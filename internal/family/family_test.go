@@ -21,7 +21,7 @@ var members = map[*Family][2][]float64{
 // eachMixture runs test on every family, alone and mixed, and on a mixture of supports.
 func eachMixture(t *testing.T, test func(*testing.T, Mixture)) {
 	run := func(name string, m ...Component) { t.Run(name, func(t *testing.T) { test(t, m) }) }
-	for _, f := range All() {
+	for _, f := range Continuous() {
 		p, ok := members[f]
 		if !ok {
 			t.Fatalf("%s has no members to test", f.Name)
@@ -76,7 +76,7 @@ func near(got, want, tolerance float64) bool {
 }
 
 func TestPlaceHasAboutTheMomentsAskedFor(t *testing.T) {
-	for _, f := range All() {
+	for _, f := range Continuous() {
 		for _, want := range [][2]float64{{0, 1}, {-3, 0.5}, {2, 0.1}, {-8, 1e-4}, {-1, 2.5}} {
 			params := f.Place(want[0], want[1])
 			if err := f.Check(params); err != nil {

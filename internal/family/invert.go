@@ -58,3 +58,39 @@ func (v inversion) solve(p float64, upper bool, x float64) float64 {
 	}
 	return v.high
 }
+
+// countQuantile is the least count that has at least p up to it, or at most p above it if upper.
+func countQuantile(tail func(x float64) Tail, p float64, upper bool, guess float64) float64 {
+	if p == 0 {
+		if upper {
+			return math.Inf(1)
+		}
+		return 0
+	}
+	reached := func(k float64) bool {
+		if upper {
+			return tail(k).Side(true) <= p
+		}
+		return tail(k).Side(false) >= p
+	}
+	// The answer lies above low, and at most at high.
+	high := math.Floor(min(max(guess, 0), 1e305))
+	low := high - 1
+	for step := 1.0; !reached(high); step *= 2 {
+		low, high = high, high+step
+	}
+	for step := 1.0; low >= 0 && reached(low); step *= 2 {
+		low, high = max(low-step, -1), low
+	}
+	for {
+		middle := math.Floor(low/2 + high/2)
+		if middle <= low || middle >= high {
+			return high
+		}
+		if reached(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+}

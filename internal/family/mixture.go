@@ -60,6 +60,9 @@ func (m Mixture) Axis(low, high float64) Support {
 	return axis
 }
 
+// Discrete reports whether the mixture is one of counts, which never mix with other values.
+func (m Mixture) Discrete() bool { return m[0].Family.Support.Discrete() }
+
 // ByMedian returns the components by ascending median, which is that before any truncation.
 func (m Mixture) ByMedian() Mixture {
 	median := func(c Component) float64 { return Mixture{c}.Whole()[0].Quantile(0.5, false) }
@@ -160,6 +163,9 @@ func (m Mixture) Quantile(p float64, upper bool) float64 {
 	}
 	if low == high {
 		return low
+	}
+	if m.Discrete() {
+		return countQuantile(m.Tail, p, upper, low)
 	}
 	var d Densities
 	at := func(x float64) (Tail, float64) {

@@ -13,6 +13,7 @@ type Support struct {
 	kind      supportKind
 	low, high float64 // of an interval
 	closed    [2]bool // whether the lower and the upper end can be fitted by likelihood
+	discrete  bool
 }
 
 type supportKind uint8
@@ -32,6 +33,8 @@ var (
 	NonNegative = Support{kind: nonNegative, closed: [2]bool{true, false}} // [0, ∞)
 	Positive    = Support{kind: positive}                                  // (0, ∞)
 	Unit        = Support{kind: unit}                                      // (0, 1)
+	// Counts are 0, 1, 2 and so on. Their "density" is the probability of each.
+	Counts = Support{kind: interval, low: -1, high: math.Inf(1), discrete: true}
 )
 
 // Interval is the open interval from low to high, either of which may be infinite.
@@ -54,6 +57,9 @@ func (s Support) Ends() (lower, upper float64) {
 	}
 	return 0, math.Inf(1)
 }
+
+// Discrete reports whether the support holds only whole numbers.
+func (s Support) Discrete() bool { return s.discrete }
 
 // Closed reports for each end whether the density there is positive and finite.
 func (s Support) Closed() (lower, upper bool) { return s.closed[0], s.closed[1] }

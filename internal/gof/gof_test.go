@@ -26,7 +26,7 @@ func textbook(m family.Mixture, sorted []float64) gof.Statistics {
 }
 
 func TestStatisticsEqualTheTextbookSums(t *testing.T) {
-	for _, f := range family.All() {
+	for _, f := range family.Continuous() {
 		m := family.Mixture{f.Component(0.4, f.Place(-1, 0.8)), f.Component(0.6, f.Place(1, 0.3))}
 		for _, n := range []int{1, 50, 60_000} {
 			rng, values := rand.New(rand.NewPCG(1, 1)), make([]float64, n)

@@ -23,6 +23,9 @@ func (f *Fisher) Factor(m family.Mixture, knots []float64) [][]float64 {
 	for i := 1; i < len(knots); i++ {
 		f.addNodes(m.Axis(knots[i-1], knots[i]), knots[i-1], knots[i])
 	}
+	if m.Discrete() { // the first knot's own count, and one more, since all the knots may be 0
+		f.nodes, f.widths = append(f.nodes, knots[0], knots[len(knots)-1]+1), append(f.widths, 1, 1)
+	}
 	f.points.Set(f.nodes, m.Support())
 	f.densities.Fill(m, f.points)
 	for i, width := range f.widths {
@@ -43,7 +46,16 @@ func (f *Fisher) Factor(m family.Mixture, knots []float64) [][]float64 {
 	return f.densities.Rows
 }
 
+// addNodes covers the values above low and up to high.
 func (f *Fisher) addNodes(axis family.Support, low, high float64) {
+	if axis.Discrete() {
+		count := min(high-low, 3)
+		for i := range int(count) {
+			width := (high - low) / count
+			f.nodes, f.widths = append(f.nodes, math.Ceil(low+(float64(i)+0.5)*width)), append(f.widths, width)
+		}
+		return
+	}
 	from := axis.ToAxis(low)
 	width := axis.ToAxis(high) - from
 	for q, u := range quad.Gauss3.Nodes {

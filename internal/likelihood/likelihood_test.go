@@ -18,7 +18,7 @@ func TestValueAndGradientOnPointsAndIntervals(t *testing.T) {
 		{Lower: 0.1, Upper: 0.3, Weight: 4}, {Lower: 0.3, Upper: 0.31, Weight: 2},
 		{Lower: 0.5, Upper: 0.5 + 0x1p-40, Weight: 1}, {Lower: 0.2, Upper: 0.9, Weight: 3},
 	}
-	for _, f := range family.All() {
+	for _, f := range family.Continuous() {
 		for _, n := range []int{10, 40_000} {
 			values, weights := floats.Span(make([]float64, n), 0.05, 0.95), floats.Span(make([]float64, n), 1, 3)
 			loss := likelihood.Loss{Data: likelihood.New([]*family.Family{f}, values, weights, bins)}

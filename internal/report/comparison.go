@@ -39,7 +39,7 @@ func compare(data *empirical.Data, result *fit.Result) (comparison, error) {
 			return c, errors.New("the model gives the range of truncation no probability")
 		}
 	}
-	if quantile(result.Model, 0) == 0 && rows.Outside(0, limits.High) == 0 {
+	if quantile(result.Model, 0) == 0 && !discrete(result.Model) && rows.Outside(0, limits.High) == 0 {
 		limits.Low = max(limits.Low, 0) // "at most 5" then has a place on the axis
 	}
 	c.sample = newSample(rows.Clipped(limits.Low, limits.High), limits)

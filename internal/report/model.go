@@ -13,6 +13,8 @@ func quantile(model dist.Model, p float64) float64 {
 	return x
 }
 
+func discrete(model dist.Model) bool { return family.SealedMixture(model).Open().Discrete() }
+
 // truncate returns the model given that a value lies in a range, and the probability of that.
 // It is no model if the probability is 0.
 func truncate(model dist.Model, to dist.Interval) (given dist.Model, share float64) {

@@ -210,7 +210,7 @@ func TestWhatCannotBeDrawnIsRefused(t *testing.T) {
 	for want, data := range map[string]*empirical.Data{
 		"range overflows":   must(empirical.FromValues([]float64{-1e308, 0, 1e308})),
 		"density overflows": must(empirical.FromValues([]float64{0, 1e-320, 2e-320})),
-		"finite end": must(empirical.FromIntervals([]empirical.Interval{
+		"open at both ends": must(empirical.FromIntervals([]empirical.Interval{
 			{Lower: math.Inf(-1), Upper: math.Inf(1), Weight: 1},
 		})),
 		"no fit": nil,

@@ -94,7 +94,7 @@ func (c comparison) describeData(data *empirical.Data) string {
 	case censored:
 		text += ": " + describeCensoring(floats.Sum(weights), data.Intervals())
 	}
-	if r.Resolution > 0 && len(weights) > 0 {
+	if r.Resolution > 0 && len(weights) > 0 && !discrete(r.Model) {
 		text += ", with values rounded to " + numeral.Given(r.Resolution)
 	}
 	if t := r.Truncate; c.truncated() {

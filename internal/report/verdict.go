@@ -125,7 +125,7 @@ func modelName(model dist.Model) string {
 func familyName(family dist.Family) string {
 	names := map[string]string{
 		"gev": "generalised extreme value", "gpd": "generalised Pareto", "gumbel": "Gumbel", "laplace": "Laplace",
-		"loglogistic": "log-logistic", "student_t": "Student’s t", "weibull": "Weibull",
+		"loglogistic": "log-logistic", "student_t": "Student’s t", "weibull": "Weibull", "poisson": "Poisson",
 	}
 	if name, ok := names[family.String()]; ok && family.BuiltIn() {
 		return name

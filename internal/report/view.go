@@ -40,10 +40,14 @@ func (s scale) value(u float64) float64 {
 
 // density is the model's probability per unit of coordinate.
 func (s scale) density(model dist.Model, u float64) float64 {
-	if s.log {
-		return math.Exp(model.LogPDF(s.value(u))+u*math.Ln10) * math.Ln10
+	x := s.value(u)
+	if discrete(model) { // each count's probability lies over its cell
+		x = math.Round(x)
 	}
-	return model.PDF(u)
+	if s.log {
+		return math.Exp(model.LogPDF(x)+u*math.Ln10) * math.Ln10
+	}
+	return model.PDF(x)
 }
 
 // A span is a range of coordinates.

@@ -88,7 +88,7 @@ func TestSegmentsGiveTheDistanceOfTheValuesThemselves(t *testing.T) {
 }
 
 func TestGradientAgainstFiniteDifferences(t *testing.T) {
-	for _, f := range family.All() {
+	for _, f := range family.Continuous() {
 		mixture := func(x []float64) family.Mixture {
 			rest := slices.Clone(x[2:])
 			return family.Mixture{f.Component(x[0], rest[:len(f.Params)]), f.Component(1-x[0], rest[len(f.Params):])}

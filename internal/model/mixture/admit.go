@@ -24,6 +24,9 @@ func Constant(value float64) *model.Refusal {
 
 // Admit returns nil if the smallest members can hold the rows, and the rows identify them.
 func (s Spec) Admit(rows *observed.Rows) *model.Refusal {
+	if r := s.checkCounts(rows); r != nil {
+		return r
+	}
 	// Among rivals that nobody named, a family must have a likelihood, by which it is ranked.
 	if r := checkSupport(s.support(), s.Loss.IsLikelihood() || !s.Named, rows); r != nil {
 		return r
@@ -45,6 +48,34 @@ func (s Spec) Admit(rows *observed.Rows) *model.Refusal {
 	return s.checkIdentified(rows)
 }
 
+// checkCounts refuses rows that a family of counts cannot hold. Whole numbers reach it rounded, as their cells.
+func (s Spec) checkCounts(rows *observed.Rows) *model.Refusal {
+	if !s.support().Discrete() {
+		return nil
+	}
+	if !s.Loss.IsLikelihood() {
+		return &model.Refusal{Cause: "is for counts, and W2 needs a density", Remedy: "use the likelihood loss"}
+	}
+	other := 0.0
+	for i, x := range rows.Values {
+		if x < 0 || x != math.Floor(x) {
+			other += rows.Weights[i]
+		}
+	}
+	for _, row := range rows.Intervals {
+		if top := math.Floor(row.Upper); top < 0 || top <= row.Lower {
+			other += row.Weight
+		}
+	}
+	if other == 0 {
+		return nil
+	}
+	return &model.Refusal{
+		Cause:  "needs whole numbers of 0 or more, but " + observed.ValuesAre(other) + " not",
+		Remedy: "check the column, or use a continuous family",
+	}
+}
+
 // Identifies reports whether the rows are enough for a member of that size.
 func (s Spec) Identifies(rows *observed.Rows, size int) bool {
 	return rows.Distinct() >= s.leastValues(rows, size)
@@ -54,7 +85,8 @@ func (s Spec) Identifies(rows *observed.Rows, size int) bool {
 // buckets identify the parameters.
 func (s Spec) leastValues(rows *observed.Rows, size int) int {
 	free := s.Parameters(size)
-	if len(rows.Values) > 0 && !s.mixed() && (len(s.Composition[0].Params) == 1 || free == 1 && !s.fitsSpread()) {
+	located := len(rows.Values) > 0 || s.support().Discrete()
+	if located && !s.mixed() && (len(s.Composition[0].Params) == 1 || free == 1 && !s.fitsSpread()) {
 		return free
 	}
 	// A gap that no point mass can bridge bounds a spread. That is too little to choose a family by.

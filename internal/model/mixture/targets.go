@@ -47,6 +47,10 @@ func (l Level) Of(member family.Mixture) float64 { return l.among(member).Quanti
 // Quantile is the target of a quantile of members near this one.
 func (m *Model) Quantile(member family.Mixture, level Level) Target {
 	t := Target{Of: level.Of, Axis: m.support()}
+	if member.Discrete() {
+		t.Of = level.spread
+		return t
+	}
 	if m.support() == family.Real {
 		low, high := member.Quantile(0.1, false), member.Quantile(0.1, true)
 		t.Axis = tailAxis{low/2 + high/2, high - low}
@@ -55,6 +59,14 @@ func (m *Model) Quantile(member family.Mixture, level Level) Target {
 		t.Near = level.near
 	}
 	return t
+}
+
+// spread is the quantile of counts with each one's probability spread over the unit below it. Unlike the
+// quantile itself, which is its ceiling, it has a slope.
+func (l Level) spread(member family.Mixture) float64 {
+	k, member := l.Of(member), l.among(member)
+	from, to := member.Tail(k-1).Side(l.Upper), member.Tail(k).Side(l.Upper)
+	return k - 1 + (l.P-from)/(to-from)
 }
 
 // near is one step of Newton's method from a quantile, which spares a member near it the whole inversion.
