@@ -43,8 +43,6 @@ func (c *candidate) flattest() int {
 	return -1
 }
 
-func (c *candidate) aic() float64 { return 2*float64(c.Of.Parameters(c.Size)) - 2*c.LogLik }
-
 // public also returns the findings that explain the status.
 func (c *candidate) public() (Candidate, []diagnose.Finding) {
 	findings, boundary, converged := c.Status()
@@ -56,7 +54,7 @@ func (c *candidate) public() (Candidate, []diagnose.Finding) {
 	}
 	return Candidate{
 		Model: dist.Model(c.Of.Published(c.Member).Seal()), Status: status, Iterations: c.Iterations,
-		LogLik: c.LogLik, AIC: c.aic(), BIC: c.BIC,
+		LogLik: c.LogLik, AIC: 2*float64(c.Of.Parameters(c.Size)) - 2*c.LogLik, BIC: c.BIC,
 	}, findings
 }
 

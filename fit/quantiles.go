@@ -113,15 +113,18 @@ type rival struct {
 	z float64
 }
 
+// rivals are measured from the best of the candidates that have the chosen size. A larger mixture that
+// happens to fit better must not use up the others' share of the confidence.
 func (j *job) rivals() (rivals []rival) {
-	best := j.candidates[0].aic()
-	for _, c := range j.candidates[1:] {
-		if !math.IsInf(c.LogLik, 0) {
-			best = min(best, c.aic())
+	charged := func(c *candidate) float64 { return infer.Charged(c.LogLik, c.Of.Parameters(c.Size), c.Size) }
+	best := math.Inf(1)
+	for _, c := range j.candidates {
+		if c.Size == j.candidates[0].Size && !math.IsInf(c.LogLik, 0) {
+			best = min(best, charged(c))
 		}
 	}
 	for _, c := range j.candidates[1:] {
-		if z := infer.Remaining(c.aic() - best); z > 0 && !math.IsInf(c.LogLik, 0) {
+		if z := infer.Remaining(charged(c) - best); z > 0 && !math.IsInf(c.LogLik, 0) {
 			rivals = append(rivals, rival{c, z})
 		}
 	}

@@ -22,7 +22,7 @@ const (
 
 const (
 	// A p-value below doubtfulP is unusual, and one below surelyP is beyond chance.
-	doubtfulP, surelyP = 0.05, 0.001
+	doubtfulP, surelyP = 0.04, 0.001
 	// surelyKS is √n times the gap that a model which was not fitted exceeds that seldom.
 	surelyKS = 1.95
 	// A misfit beyond chance is poor from this gap between the CDFs.
@@ -54,7 +54,8 @@ func (f Fit) Verdict(more Evidence) Verdict {
 	if rows.Buckets == nil {
 		intervals = f.Of.FewIntervals()
 	}
-	test, grid := gof.Grouped(f.Member, f.Free(), rows, intervals), rows.ApparentGrid()
+	grid := rows.ApparentGrid()
+	test := gof.Grouped(f.Member, f.Free(), rows, intervals, grid)
 	tail, sureGap := f.tailMisfit(grid)
 	if sureGap = max(sureGap, test.Gap); grid.Step == 0 { // on a grid, KS and the bootstrap see the rounding
 		sureGap, test.P = max(sureGap, more.KS), more.combine(test.P)

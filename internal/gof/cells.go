@@ -17,15 +17,20 @@ type cells struct {
 }
 
 const (
-	bodyCells = 24
+	bodyCells = 32
 	// leastExpected observations lie in a cell, so that its count is roughly normal.
 	leastExpected = 1
+	// Exact values always make many cells, whose sums are smooth. Thin ones see the tails of a small sample.
+	leastExpectedAmongMany = 0.05
 )
 
-func newCells(m family.Mixture, rows *observed.Rows) cells {
-	edges := candidateEdges(m, rows)
+func newCells(m family.Mixture, rows *observed.Rows, grid observed.Grid) cells {
+	edges := candidateEdges(m, rows, grid)
 	c := cells{edges[:0], make([]family.Tail, 1, len(edges)+2), make([]float64, 0, len(edges)+1)}
 	least := leastExpected / rows.Count()
+	if len(rows.Values) > 0 && grid.Step == 0 {
+		least = leastExpectedAmongMany / rows.Count()
+	}
 	for _, x := range edges {
 		t := m.Tail(x)
 		if mass := family.Between(c.tails[len(c.edges)], t); mass >= least && t.Side(true) >= least {
@@ -38,7 +43,7 @@ func newCells(m family.Mixture, rows *observed.Rows) cells {
 
 // candidateEdges are quantiles of the model within the range that the data resolve, closer together in the tails.
 // Where the rows have edges or a grid of their own, they are the nearest of those.
-func candidateEdges(m family.Mixture, rows *observed.Rows) (edges []float64) {
+func candidateEdges(m family.Mixture, rows *observed.Rows, grid observed.Grid) (edges []float64) {
 	var own []float64
 	if len(rows.Values) == 0 {
 		intervals := rows.Intervals
@@ -57,7 +62,7 @@ func candidateEdges(m family.Mixture, rows *observed.Rows) (edges []float64) {
 	}
 	low, high := rows.Resolved()
 	below, above := m.Tail(low).Side(false), m.Tail(high).Side(true)
-	span, grid := 1-below-above, rows.ApparentGrid()
+	span := 1 - below - above
 	edges = append(edges, low, high)
 	for _, u := range halfLevels(span * rows.Count()) {
 		edges = append(edges, grid.Edge(m.Quantile(below+u*span, false)), grid.Edge(m.Quantile(above+u*span, true)))

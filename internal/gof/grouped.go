@@ -13,7 +13,7 @@ import (
 )
 
 // smoothShare of the test's level goes to Anderson-Darling, and the rest to Pearson, who sees local misfit.
-const smoothShare = 0.85
+const smoothShare = 0.95
 
 // A Test compares the counts in some cells with a fitted model's.
 type Test struct {
@@ -30,9 +30,12 @@ type Test struct {
 // A censored row counts in each cell by its conditional probability, and the counts' covariance loses that
 // missing information (Louis, "Finding the observed information matrix when using the EM algorithm").
 //
-// Free has an entry for each of [family.Mixture.Dim]. Intervals may be a summary of the rows' own.
-func Grouped(m family.Mixture, free []bool, rows *observed.Rows, intervals []empirical.Interval) Test {
-	c := newCells(m, rows)
+// Free has an entry for each of [family.Mixture.Dim]. Intervals may be a summary of the rows' own,
+// and the grid is that on which exact values lie, if any.
+func Grouped(
+	m family.Mixture, free []bool, rows *observed.Rows, intervals []empirical.Interval, grid observed.Grid,
+) Test {
+	c := newCells(m, rows, grid)
 	if len(c.edges) == 0 {
 		return Test{P: 1}
 	}
@@ -52,13 +55,14 @@ func Grouped(m family.Mixture, free []bool, rows *observed.Rows, intervals []emp
 	}
 	weights := make([]float64, len(c.masses))
 	for k, mass := range c.masses {
-		weights[k] = 1 / mass
+		weights[k] = 1 / (mass + 2/r.n) // which keeps a nearly empty cell from deciding
 	}
 	pearson := r.pValue(weights)
 	r.cumulate()
 	for k, t := range c.tails[1 : len(c.tails)-1] {
 		weights[k] = (c.masses[k] + c.masses[k+1]) / 2 / (t.P * (1 - t.P))
 	}
+	// Šidák's correction, with unequal shares.
 	sidak := func(p, share float64) float64 { return -math.Expm1(math.Log1p(-p) / share) }
 	test.P = min(sidak(r.pValue(weights[:len(c.edges)]), smoothShare), sidak(pearson, 1-smoothShare))
 	return test
@@ -143,21 +147,23 @@ func (r residuals) cumulate() {
 
 // pValue is that of a weighted sum of the leading residuals' squares, by the chi-square distribution
 // that has its first three cumulants (Imhof, "Computing the distribution of quadratic forms in normal variables").
+// It overwrites the weights.
 func (r residuals) pValue(weights []float64) float64 {
 	size := len(weights)
 	scaled := make([]float64, size*size)
 	row := func(k int) []float64 { return scaled[k*size : (k+1)*size] }
 	var statistic, first, second, third float64
 	for k, w := range weights {
-		statistic += w * r.counts[k] * r.counts[k] / r.n
-		for j, v := range weights {
-			scaled[k*size+j] = math.Sqrt(w*v) * r.covariance[k][j] / r.n
-		}
+		statistic, weights[k] = statistic+w*r.counts[k]*r.counts[k]/r.n, math.Sqrt(w/r.n)
+	}
+	for k, root := range weights {
+		floats.Scale(root, floats.MulTo(row(k), weights, r.covariance[k][:size]))
 	}
 	for k := range size {
 		first, second = first+row(k)[k], second+floats.Dot(row(k), row(k))
-		for j := range size {
-			third += row(k)[j] * floats.Dot(row(k), row(j))
+		third += row(k)[k] * floats.Dot(row(k), row(k))
+		for j := range k {
+			third += 2 * row(k)[j] * floats.Dot(row(k), row(j))
 		}
 	}
 	df := second * second * second / (third * third)

@@ -19,17 +19,26 @@ type Rival[P any] struct {
 	Shift, Scale float64
 }
 
-// Remaining is the root of the deviance that a model may still spend within a 95% interval, if it is
-// behind the best by so much AIC. It is 0 if nothing is left.
+// componentCharge is for the search that places a component.
+const componentCharge = 3
+
+// Charged is a model's deviance, plus what it may owe to chance. A needless parameter lowers the deviance
+// by 1 on average. AIC charges 2, which suits a choice, but leaves the flexible families too little room here.
+func Charged(logLik float64, parameters, components int) float64 {
+	return -2*logLik + float64(parameters+componentCharge*components)
+}
+
+// Remaining is the root of the deviance that a model may still spend within a 95% interval, if its
+// [Charged] deviance is so far behind the best. It is 0 if nothing is left.
 func Remaining(behind float64) float64 {
-	if left := Z95*Z95 - behind; left > 0 {
+	if left := Z95*Z95 - max(behind, 0); left > 0 {
 		return math.Sqrt(left)
 	}
 	return 0
 }
 
 // Envelope widens the chosen model's interval around its estimate by the rivals' profile intervals.
-// That is the profile interval of the union of the models, with each one charged its AIC.
+// That is the profile interval of the union of the models.
 func Envelope[P any](ctx context.Context, estimate float64, own Interval, rivals []Rival[P]) Interval {
 	all := own
 	for _, r := range rivals {

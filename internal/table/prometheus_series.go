@@ -132,6 +132,9 @@ func (h *series) addBuckets(p *part, r *roles) error {
 		below.le = 0
 	}
 	for _, b := range h.buckets {
+		if differsByRounding(b.cumulative, below.cumulative) {
+			b.cumulative = below.cumulative
+		}
 		switch {
 		case !isWeight(b.cumulative):
 			return fmt.Errorf(`the count at le="%g" is %g; `+
@@ -149,4 +152,11 @@ func (h *series) addBuckets(p *part, r *roles) error {
 		below = b
 	}
 	return nil
+}
+
+// differsByRounding reports whether two cumulative counts are one sum of rates, added up in different orders.
+// Whole counts are exact for as long as a float holds them.
+func differsByRounding(a, b float64) bool {
+	exact := a == math.Trunc(a) && b == math.Trunc(b) && max(a, b) <= 1<<53
+	return !exact && math.Abs(a-b) <= 1e-11*min(a, b)
 }

@@ -1,103 +1,38 @@
-// Command coverage checks by simulation that 95% intervals hold the truth 95% of the time,
-// and that the goodness-of-fit tests reject 5% of true models at the 5% level.
+// Command coverage checks by simulation that 95% intervals hold the truth about that often, and that
+// tests and verdicts seldom fault a true model. It prints a table for each study that is named.
 //
-//	go run ./studies/coverage
+//	go run ./studies/coverage [-samples N] named choice verdict
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
-	"math"
-	"math/rand/v2"
-	"slices"
-	"strings"
 
 	"github.com/monge-go/monge/dist"
-	"github.com/monge-go/monge/fit"
-	"github.com/monge-go/monge/internal/parallel"
 )
 
-var models = []string{"gamma(shape=2,rate=0.5)", "gev(mu=4,scale=0.2,xi=0.1)", "0.35*normal(mu=0,sigma=1)+0.65*normal(mu=6,sigma=1.5)"}
-
-var levels = []float64{0.5, 0.99}
-
 func main() {
-	n := flag.Int("n", 500, "observations in a sample")
-	samples := flag.Int("samples", 4000, "samples for the intervals from the likelihood")
-	bootstrapped := flag.Int("bootstrapped", 1000, "samples for the bootstrap's intervals and the tests")
-	refits := flag.Int("refits", 199, "refits in a bootstrap")
+	samples := flag.Int("samples", 1000, "samples for each figure")
 	flag.Parse()
-	if min(*n, *samples, *bootstrapped, *refits) < 2 {
-		log.Fatal("every count must be at least 2")
+	if *samples < 2 || flag.NArg() == 0 {
+		log.Fatal("name some of the studies named, choice and verdict, with at least 2 samples")
 	}
-	fmt.Println("| Model | Measure | % |\n|---|---|---|")
-	for _, formula := range models {
-		truth, err := dist.Parse(formula)
-		if err != nil {
-			log.Fatal(err)
+	studies := map[string]func(samples int){"named": named, "choice": choice, "verdict": verdict}
+	for _, name := range flag.Args() {
+		if studies[name] == nil {
+			log.Fatalf("there is no study %q; use named, choice or verdict", name)
 		}
-		plain, resampled := simulate(truth, *n, *samples, 0), simulate(truth, *n, *bootstrapped, *refits)
-		fmt.Printf("| `%s` | covered, by the likelihood | %s |\n", formula, coverage(truth, plain))
-		fmt.Printf("| | covered, by the bootstrap | %s |\n", coverage(truth, resampled))
-		fmt.Printf("| | rejected | %s |\n", rejections(resampled))
+		studies[name](*samples)
+		fmt.Println()
 	}
 }
 
-func simulate(truth dist.Model, n, samples, refits int) []*fit.Result {
-	components, results := truth.Components(), make([]*fit.Result, samples)
-	parallel.Each(samples, func(i int) {
-		values := make([]float64, n)
-		truth.Sample(values, rand.New(rand.NewPCG(uint64(i), uint64(refits))))
-		var err error
-		results[i], err = fit.Values(context.Background(), values, fit.Options{
-			Families: []dist.Family{components[0].Family}, Components: len(components),
-			Quantiles: levels, Bootstrap: refits, Seed: uint64(i + 1),
-		})
-		if err != nil {
-			log.Fatal(err)
-		}
-	})
-	return results
-}
+func parse(formula string) dist.Model { return must(dist.Parse(formula)) }
 
-func percent(results []*fit.Result, holds func(*fit.Result) bool) float64 {
-	return 100 * float64(len(slices.DeleteFunc(slices.Clone(results), func(r *fit.Result) bool { return !holds(r) }))) / float64(len(results))
-}
-
-// coverage counts a missing interval as a miss.
-func coverage(truth dist.Model, results []*fit.Result) string {
-	var cells []string
-	add := func(name string, value float64, interval func(*fit.Result) *fit.Uncertainty) {
-		cells = append(cells, fmt.Sprintf("%s %.1f", name, percent(results, func(r *fit.Result) bool {
-			u := interval(r)
-			return u != nil && u.Low <= value && value <= u.High
-		})))
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
 	}
-	components := truth.Components()
-	for i, p := range results[0].Parameters {
-		c := components[p.Component]
-		value := c.Weight
-		if j := slices.Index(c.Family.ParamNames(), p.Name); j >= 0 {
-			value = c.Params[j]
-		}
-		if len(components) > 1 {
-			p.Name += fmt.Sprint(p.Component + 1)
-		}
-		add(p.Name, value, func(r *fit.Result) *fit.Uncertainty { return r.Parameters[i].Uncertainty })
-	}
-	for i, level := range levels {
-		value, _ := truth.Quantile(level) // the levels are valid
-		add(fmt.Sprint("p", math.Round(100*level)), value, func(r *fit.Result) *fit.Uncertainty { return r.Quantiles[i].Uncertainty })
-	}
-	return strings.Join(cells, ", ")
-}
-
-func rejections(results []*fit.Result) string {
-	var cells []string
-	for i, s := range results[0].Statistics {
-		cells = append(cells, fmt.Sprintf("%s %.1f", s.Test, percent(results, func(r *fit.Result) bool { return r.Statistics[i].P <= 0.05 })))
-	}
-	return strings.Join(cells, ", ")
+	return value
 }

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/parallel"
+)
+
+// choice measures the intervals of quantiles when no family is named.
+func choice(samples int) {
+	const n = 80
+	burr := func(p float64) float64 { return math.Cbrt(1/math.Sqrt(1-p) - 1) }
+	fmt.Println("| Truth | p50 covered | p99 covered | Median width of p99's interval ÷ p99 |\n|---|---|---|---|")
+	for _, name := range []string{"lognormal(0,0.5)", "normal(10,2)", "weibull(1.5,10)", "gev(10,2,0.15)", "Burr (3, 2)"} {
+		quantile := burr
+		if name[0] != 'B' {
+			truth := parse(name)
+			quantile = func(p float64) float64 { return must(truth.Quantile(p)) }
+		}
+		results, widths := make([]*fit.Result, samples), make([]float64, samples)
+		parallel.Each(samples, func(i int) {
+			values, rng := make([]float64, n), rand.New(rand.NewPCG(uint64(i), n))
+			for j := range values {
+				values[j] = quantile(rng.Float64())
+			}
+			results[i], widths[i] = must(fit.Values(context.Background(), values, fit.Options{Quantiles: levels})), math.Inf(1)
+			if u := results[i].Quantiles[1].Uncertainty; u != nil {
+				widths[i] = (u.High - u.Low) / quantile(0.99)
+			}
+		})
+		covered := func(i int) float64 {
+			return percent(results, func(r *fit.Result) bool {
+				u := r.Quantiles[i].Uncertainty
+				return u != nil && u.Low <= quantile(levels[i]) && quantile(levels[i]) <= u.High
+			})
+		}
+		slices.Sort(widths)
+		fmt.Printf("| %s | %.1f | %.1f | %.2f |\n", name, covered(0), covered(1), widths[samples/2])
+	}
+}
