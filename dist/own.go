@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/monge-go/monge/internal/family"
 )
@@ -140,11 +141,12 @@ func define(name string, support Interval, params []Param, own *family.Own) (Fam
 	return Family(f.Seal()), err
 }
 
-var identifier = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]{0,39}$`)
+// identifier is compiled on first use, since its Unicode classes would slow every program's start.
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]{0,39}$`) })
 
 // checkName wants a name that a formula can hold.
 func checkName(name string) error {
-	if _, err := strconv.ParseFloat(name, 64); err == nil || !identifier.MatchString(name) {
+	if _, err := strconv.ParseFloat(name, 64); err == nil || !identifier().MatchString(name) {
 		return fmt.Errorf("%.40q will not do in a formula; "+
 			"use up to 40 letters, digits and underscores, starting with a letter", name)
 	}

@@ -51,6 +51,7 @@ func (j *job) answer(ctx context.Context, r *Result, verdict diagnose.Verdict) {
 		return
 	}
 	rivals := j.rivals()
+	parallel.Each(len(rivals), func(i int) { rivals[i].profiled() }) // before the quantiles all wait for it
 	parallel.Each(len(r.Quantiles), func(i int) {
 		q := &r.Quantiles[i]
 		j.allowForChoice(ctx, q, rivals)

@@ -59,7 +59,7 @@ func (c *candidate) distance(ctx context.Context) (w2 float64, outliers []diagno
 	if !c.Of.Rows.Closed() || c.Member.Discrete() {
 		return math.Inf(1), nil
 	}
-	target, squared := c.Of.Target().Refine(ctx, c.Member)
+	target, squared := c.Of.Distance(ctx, c.Solution)
 	if !c.Of.Loss.IsLikelihood() {
 		outliers = c.Outliers(target)
 	}
@@ -90,7 +90,7 @@ func (c *candidate) trace(ctx context.Context) []Step {
 	}
 	steps := slices.Clone(c.Steps)
 	steps[len(steps)-1].Member = c.Member // a corner is reached without an iteration
-	measure := c.Of.Loss.Tracer(ctx, c.Of.Prepared, c.Member)
+	measure := c.Of.Loss.Tracer(ctx, c.Of.Prepared, c.Solution)
 	return parallel.Map(steps, func(s model.Step[family.Mixture]) Step {
 		return Step{dist.Model(c.Of.Original(s.Member).Seal()), measure(s.Member), s.Size, s.Elapsed}
 	})

@@ -36,12 +36,12 @@ func newBeta(a, b float64) beta {
 	side := func(shape, other float64) betaSide {
 		logMean := -math.Log1p(other / shape)
 		if math.IsInf(logMean, -1) {
-			logMean = math.Log(shape) - math.Log(other)
+			logMean = special.Log(shape) - special.Log(other)
 		}
 		return betaSide{shape, logMean, special.DigammaGap(shape) - special.DigammaGap(a+b)}
 	}
 	d := beta{a: side(a, b), b: side(b, a)}
-	d.logPeak = (math.Log(a)+d.b.logMean)/2 - special.LogSqrt2Pi +
+	d.logPeak = (special.Log(a)+d.b.logMean)/2 - special.LogSqrt2Pi +
 		special.StirlingError(a+b) - special.StirlingError(a) - special.StirlingError(b)
 	return d
 }
@@ -99,7 +99,7 @@ func (d beta) Tail(x float64, gradLog []float64) Tail {
 		_, slopeB := special.BetaFractionSlope(a, b, x, y, db, da, 0)
 		gradLog[0], gradLog[1] = dA+slopeA, dB+slopeB
 	}
-	return tailFromLog(min(logFactor+math.Log(special.BetaFraction(a, b, x, y)), 0), upper)
+	return tailFromLog(min(logFactor+special.Log(special.BetaFraction(a, b, x, y)), 0), upper)
 }
 
 func (d beta) Quantile(p float64, upper bool) float64 {

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/monge-go/monge/internal/special"
 )
 
 // Densities holds a mixture's density and score at a batch of points.
@@ -35,8 +37,15 @@ func (d *Densities) Fill(m Mixture, at Points) {
 		peak[i], sum[i] = math.Inf(-1), 0
 	}
 	scores := d.Rows[len(m):]
+	if len(m) == 1 { // whose share is 1 everywhere
+		m[0].LogPDFs(peak, scores, at)
+		floats.AddConst(special.Log(m[0].Weight), peak)
+		floats.AddConst(1, sum)
+		copy(d.Rows[0], sum)
+		return
+	}
 	for k, c := range m {
-		logs, logWeight := d.Rows[k][:n], math.Log(c.Weight)
+		logs, logWeight := d.Rows[k][:n], special.Log(c.Weight)
 		c.LogPDFs(logs, scores[:len(c.Params)], at)
 		scores = scores[len(c.Params):]
 		for i, l := range logs {
@@ -53,7 +62,7 @@ func (d *Densities) Fill(m Mixture, at Points) {
 			if l == peak[i] {
 				share = 1
 			} else if gap := l - peak[i]; gap > -700 {
-				share = math.Exp(gap)
+				share = special.Exp(gap)
 			}
 			shares[i] = share
 			sum[i] += share
@@ -79,10 +88,10 @@ func (d *Densities) Fill(m Mixture, at Points) {
 }
 
 // LogPDF is the log-density at point i.
-func (d *Densities) LogPDF(i int) float64 { return d.peak[i] + math.Log(d.sum[i]) }
+func (d *Densities) LogPDF(i int) float64 { return d.peak[i] + special.Log(d.sum[i]) }
 
 // PDF is the density at point i.
-func (d *Densities) PDF(i int) float64 { return math.Exp(d.peak[i]) * d.sum[i] }
+func (d *Densities) PDF(i int) float64 { return special.Exp(d.peak[i]) * d.sum[i] }
 
 // LogLikelihood returns the weighted sum of the log-densities and adds its gradient to grad.
 func (d *Densities) LogLikelihood(m Mixture, weights, grad []float64) float64 {
@@ -92,7 +101,7 @@ func (d *Densities) LogLikelihood(m Mixture, weights, grad []float64) float64 {
 		if weights[i] == 1 && product < 1e290 {
 			product *= s
 		} else if s != 1 {
-			value += weights[i] * math.Log(s)
+			value += weights[i] * special.Log(s)
 		}
 	}
 	total := floats.Sum(weights)
@@ -103,5 +112,5 @@ func (d *Densities) LogLikelihood(m Mixture, weights, grad []float64) float64 {
 			grad[j] += floats.Dot(weights, row) - total*m[j].Weight
 		}
 	}
-	return value + math.Log(product)
+	return value + special.Log(product)
 }

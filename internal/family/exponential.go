@@ -14,7 +14,7 @@ var Exponential = &Family{
 	New: func(p []float64) Dist {
 		return locScale{exponential{}, origin, slot{1 / p[0], 0, -1 / p[0]}}
 	},
-	Place: func(mean, _ float64) []float64 { return []float64{math.Exp(-mean - eulerGamma)} },
+	Place: func(mean, _ float64) []float64 { return []float64{special.Exp(-mean - eulerGamma)} },
 }
 
 type exponential struct{}

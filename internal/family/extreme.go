@@ -64,7 +64,7 @@ var GPD = &Family{
 	New: func(p []float64) Dist {
 		return locScale{warped{exponential{}, p[1]}, origin, scaleSlot(p, 0)}
 	},
-	Place:   func(mean, _ float64) []float64 { return []float64{math.Exp(mean + eulerGamma), 0} },
+	Place:   func(mean, _ float64) []float64 { return []float64{special.Exp(mean + eulerGamma), 0} },
 	Regular: regularIndex,
 	// At xi = −1 it is uniform up to the largest value.
 	Corner: func(params, values, weights []float64) int {
@@ -107,11 +107,11 @@ func (d warped) unwarp(z float64) (y, slope float64) {
 	case !(v > 0):
 		return math.Copysign(math.Inf(1), z), 0
 	case math.IsInf(v, 1):
-		return (math.Log(math.Abs(d.xi)) + math.Log(math.Abs(z))) / d.xi, 1 / d.xi / z
+		return (special.Log(math.Abs(d.xi)) + special.Log(math.Abs(z))) / d.xi, 1 / d.xi / z
 	}
 	slope = 1 / v
 	// The second term restores what rounding took from 1+u, and is faster than Log1p.
-	return (math.Log(v) + (u-(v-1))*slope) / d.xi, slope
+	return (special.Log(v) + (u-(v-1))*slope) / d.xi, slope
 }
 
 // xiSlope is dY/dxi at a fixed z.

@@ -19,7 +19,7 @@ var Gamma = &Family{
 	New:     func(p []float64) Dist { return newGamma(p[0], p[1]) },
 	Place: func(mean, sd float64) []float64 {
 		shape := shapeOfLogVariance(sd * sd)
-		return []float64{shape, shape * math.Exp(special.DigammaGap(shape)-mean)}
+		return []float64{shape, shape * special.Exp(special.DigammaGap(shape)-mean)}
 	},
 	Draw:         drawGamma,
 	Concentrated: true,
@@ -34,8 +34,8 @@ type gamma struct{ shape, rate, mean, logMean, logPeak, digammaGap float64 }
 
 func newGamma(shape, rate float64) gamma {
 	return gamma{
-		shape: shape, rate: rate, mean: shape / rate, logMean: math.Log(shape) - math.Log(rate),
-		logPeak:    math.Log(shape)/2 - special.LogSqrt2Pi - special.StirlingError(shape),
+		shape: shape, rate: rate, mean: shape / rate, logMean: special.Log(shape) - special.Log(rate),
+		logPeak:    special.Log(shape)/2 - special.LogSqrt2Pi - special.StirlingError(shape),
 		digammaGap: special.DigammaGap(shape),
 	}
 }
@@ -94,7 +94,7 @@ func (d gamma) Tail(x float64, gradLog []float64) Tail {
 		expansion = special.GammaFraction
 	}
 	fraction, dLogFraction := expansion(d.shape, z)
-	logRatio := math.Log(z / d.shape)
+	logRatio := special.Log(z / d.shape)
 	if !fullPrecision(z) || !fullPrecision(z/d.shape) {
 		logRatio = special.Log(x) - d.logMean
 	}
@@ -102,7 +102,7 @@ func (d gamma) Tail(x float64, gradLog []float64) Tail {
 	if gradLog != nil {
 		gradLog[0], gradLog[1] = logRatio-d.digammaGap+dLogFraction, mirrored(1/(fraction*d.rate), upper)
 	}
-	return tailFromLog(min(d.logPeak+value+math.Log(fraction), 0), upper)
+	return tailFromLog(min(d.logPeak+value+special.Log(fraction), 0), upper)
 }
 
 func (d gamma) Quantile(p float64, upper bool) float64 {
@@ -110,7 +110,7 @@ func (d gamma) Quantile(p float64, upper bool) float64 {
 	z := mirrored(special.NormalQuantile(p), upper)
 	root := 1 - 1/(9*d.shape) + z/(3*math.Sqrt(d.shape))
 	logGamma, _ := math.Lgamma(d.shape + 1)
-	power := math.Exp((Tail{P: p, Upper: upper, deep: special.Log(p)}.LogSide(false) + logGamma) / d.shape)
+	power := special.Exp((Tail{P: p, Upper: upper, deep: special.Log(p)}.LogSide(false) + logGamma) / d.shape)
 	at := func(x float64) (Tail, float64) {
 		logFactor, _, _ := d.at(x, special.Log(x))
 		return d.Tail(x, nil), logFactor - special.Log(x)

@@ -28,7 +28,7 @@ var Weibull = &Family{
 	Support: Positive,
 	New:     func(p []float64) Dist { return powerLaw(gumbel{}, -1, p) },
 	Place: func(mean, sd float64) []float64 {
-		return []float64{gumbelSD / sd, math.Exp(mean + eulerGamma*sd/gumbelSD)}
+		return []float64{gumbelSD / sd, special.Exp(mean + eulerGamma*sd/gumbelSD)}
 	},
 }
 
@@ -36,7 +36,7 @@ type gumbel struct{}
 
 func (gumbel) logPDFs(logPDF, dz, _, zs []float64) {
 	for i, z := range zs {
-		e := math.Exp(-z)
+		e := special.Exp(-z)
 		logPDF[i], dz[i] = -z-e, e-1
 		if math.IsInf(e, 1) {
 			logPDF[i] = math.Inf(-1)
@@ -49,7 +49,7 @@ func (gumbel) tail(z float64, derivatives bool) (t Tail, dz, dShape float64) {
 	if z > 40 {
 		return tailFromLog(-z, true), -1, 0
 	}
-	e := math.Exp(-z)
+	e := special.Exp(-z)
 	t, de, _ := exponential{}.tail(e, derivatives)
 	t.Upper = !t.Upper
 	return t, -e * de, 0

@@ -40,7 +40,7 @@ func (v inversion) solve(p float64, upper bool, x float64) float64 {
 		} else {
 			v.high = x
 		}
-		next := v.support.along(x, miss*math.Exp(logP-logPDF))
+		next := v.support.along(x, miss*special.Exp(logP-logPDF))
 		switch size := math.Abs(miss); {
 		case size <= 2e-16 || next == x && size < 0.1:
 			return x

@@ -59,7 +59,7 @@ func (d locScale) LogPDFs(logPDF []float64, score [][]float64, at Points) {
 			row[i] = factor * v
 		}
 	}
-	logScale, factor := math.Log(math.Abs(d.scale.value)), -d.scale.slope
+	logScale, factor := special.Log(math.Abs(d.scale.value)), -d.scale.slope
 	logPDF = logPDF[:len(dz)]
 	for i, x := range at.X {
 		logPDF[i] -= logScale
@@ -105,7 +105,7 @@ type exponentiated struct {
 func powerLaw(z standard, sign float64, params []float64) exponentiated {
 	shape, scale := params[0], params[1]
 	return exponentiated{
-		locScale{z, slot{math.Log(scale), 1, 1 / scale}, slot{sign / shape, 0, -1 / shape}},
+		locScale{z, slot{special.Log(scale), 1, 1 / scale}, slot{sign / shape, 0, -1 / shape}},
 		logPowerAtZero(shape, 1/scale),
 		scale,
 	}
@@ -128,7 +128,7 @@ func (d exponentiated) LogPDFs(logPDF []float64, score [][]float64, at Points) {
 func (d exponentiated) Tail(x float64, gradLog []float64) Tail {
 	if ratio := x / d.unit; fullPrecision(ratio) {
 		d.location.value = 0
-		return d.locScale.Tail(math.Log(ratio), gradLog)
+		return d.locScale.Tail(special.Log(ratio), gradLog)
 	}
 	return d.locScale.Tail(special.Log(max(x, 0)), gradLog)
 }
@@ -138,9 +138,9 @@ func (d exponentiated) Quantile(p float64, upper bool) float64 {
 	d.location.value = 0
 	logRatio := d.locScale.Quantile(p, upper)
 	if d.unit > 0 && math.Abs(logRatio) < 700 {
-		return d.unit * math.Exp(logRatio)
+		return d.unit * special.Exp(logRatio)
 	}
-	return math.Exp(location + logRatio)
+	return special.Exp(location + logRatio)
 }
 
 // fullPrecision reports whether x is positive, finite and not subnormal.

@@ -25,20 +25,20 @@ var LogLogistic = &Family{
 	},
 	Support: Positive,
 	New:     func(p []float64) Dist { return powerLaw(logistic{}, 1, p) },
-	Place:   func(mean, sd float64) []float64 { return []float64{logisticSD / sd, math.Exp(mean)} },
+	Place:   func(mean, sd float64) []float64 { return []float64{logisticSD / sd, special.Exp(mean)} },
 }
 
 type logistic struct{}
 
 func (logistic) logPDFs(logPDF, dz, _, zs []float64) {
 	for i, z := range zs {
-		e := math.Exp(-math.Abs(z))
-		logPDF[i], dz[i] = -math.Abs(z)-2*math.Log(1+e), math.Copysign((1-e)/(1+e), -z)
+		e := special.Exp(-math.Abs(z))
+		logPDF[i], dz[i] = -math.Abs(z)-2*special.Log(1+e), math.Copysign((1-e)/(1+e), -z)
 	}
 }
 
 func (logistic) tail(z float64, _ bool) (t Tail, dz, dShape float64) {
-	e := math.Exp(-math.Abs(z))
+	e := special.Exp(-math.Abs(z))
 	return Tail{e / (1 + e), z > 0, -math.Abs(z)}, mirrored(1/(1+e), z > 0), 0
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/monge-go/monge/internal/special"
 )
 
 // A Component is a member of a family with its weight in a mixture.
@@ -137,7 +139,7 @@ func (m Mixture) Tail(x float64) Tail {
 	if t.P < underflow {
 		logs := make([]float64, len(m))
 		for k, c := range m {
-			logs[k] = math.Log(c.Weight) + c.Tail(x, nil).LogSide(t.Upper)
+			logs[k] = special.Log(c.Weight) + c.Tail(x, nil).LogSide(t.Upper)
 		}
 		t.deep = floats.LogSumExp(logs)
 	}
@@ -182,7 +184,7 @@ func (m Mixture) LogMass(lower, upper float64, grad []float64, weight float64) f
 	logs, scores := make([]float64, len(m)), make([][]float64, len(m))
 	for k, c := range m {
 		logs[k], scores[k] = c.logMass(lower, upper)
-		logs[k] += math.Log(c.Weight)
+		logs[k] += special.Log(c.Weight)
 	}
 	total := floats.LogSumExp(logs)
 	if math.IsInf(total, -1) {
@@ -190,7 +192,7 @@ func (m Mixture) LogMass(lower, upper float64, grad []float64, weight float64) f
 	}
 	rest := grad[len(m):]
 	for k, c := range m {
-		share := math.Exp(logs[k] - total)
+		share := special.Exp(logs[k] - total)
 		grad[k] += weight * (share - c.Weight)
 		if share > 0 {
 			floats.AddScaled(rest[:len(c.Params)], weight*share, scores[k])
@@ -224,8 +226,8 @@ func logBetween(grad []float64, inner, outer Tail, innerGrad, outerGrad []float6
 	innerSlope, outerSlope := slope(inner), 0.0
 	if gap := min(outer.LogSide(side)-logMass, 0); gap > -745 {
 		kept := -math.Expm1(gap)
-		logMass += math.Log(kept)
-		innerSlope, outerSlope = innerSlope/kept, -slope(outer)*math.Exp(gap)/kept
+		logMass += special.Log(kept)
+		innerSlope, outerSlope = innerSlope/kept, -slope(outer)*special.Exp(gap)/kept
 	}
 	for j := range grad {
 		// An empty tail's gradient may be infinite, so it is dropped and not multiplied by 0.

@@ -36,11 +36,11 @@ func (normal) tail(z float64, derivatives bool) (t Tail, dz, dShape float64) {
 	logPDF, distance := -0.5*z*z-special.LogSqrt2Pi, math.Abs(z)
 	if distance > 30 {
 		hazard := special.NormalHazard(distance)
-		return tailFromLog(logPDF-math.Log(hazard), z > 0), mirrored(hazard, z > 0), 0
+		return tailFromLog(logPDF-special.Log(hazard), z > 0), mirrored(hazard, z > 0), 0
 	}
 	t = Tail{P: math.Erfc(distance/math.Sqrt2) / 2, Upper: z > 0}
 	if derivatives {
-		dz = mirrored(math.Exp(logPDF)/t.P, z > 0)
+		dz = mirrored(special.Exp(logPDF)/t.P, z > 0)
 	}
 	return t, dz, 0
 }

@@ -53,9 +53,9 @@ func (d student) at(z float64) (logPDF, dz, dNu float64) {
 	var log1pU, share float64
 	if u < 1e30 {
 		inverse := 1 / (1 + u)
-		log1pU, share, dz = math.Log(1+u)+(u-((1+u)-1))*inverse, u*inverse, -(1+1/d.nu)*z*inverse
+		log1pU, share, dz = special.Log(1+u)+(u-((1+u)-1))*inverse, u*inverse, -(1+1/d.nu)*z*inverse
 	} else {
-		log1pU, share, dz = 2*math.Log(math.Abs(z))-math.Log(d.nu), 1, -(d.nu+1)/z
+		log1pU, share, dz = 2*special.Log(math.Abs(z))-special.Log(d.nu), 1, -(d.nu+1)/z
 	}
 	bend := share - log1pU
 	if u < 1e-4 { // the difference cancels
@@ -85,10 +85,10 @@ func (d student) tail(z float64, derivatives bool) (t Tail, dz, dShape float64) 
 		dShape = dNu + slope
 	}
 	if outer {
-		logP := min(logPDF+math.Log(distance)+math.Log(fraction), -math.Ln2)
+		logP := min(logPDF+special.Log(distance)+special.Log(fraction), -math.Ln2)
 		return tailFromLog(logP, z > 0), mirrored(1/fraction/distance, z > 0), dShape
 	}
-	pdf := math.Exp(logPDF)
+	pdf := special.Exp(logPDF)
 	inner := pdf * distance * fraction
 	t = Tail{P: 0.5 - inner, Upper: z > 0}
 	return t, mirrored(pdf/t.P, z > 0), -dShape * inner / t.P
@@ -99,7 +99,7 @@ func (d student) quantile(p float64, upper bool) float64 {
 		return 0
 	}
 	// The power law bounds the tail from above; near the normal, Wallace's formula is closer.
-	guess := math.Sqrt(d.nu) * math.Exp((d.logPeak-math.Log(d.nu)/2-special.Log(p))/d.nu)
+	guess := math.Sqrt(d.nu) * special.Exp((d.logPeak-special.Log(d.nu)/2-special.Log(p))/d.nu)
 	if z := special.NormalQuantile(p); d.nu > 1 {
 		z *= (8*d.nu + 3) / (8*d.nu + 1)
 		guess = min(guess, math.Sqrt(d.nu*math.Expm1(z*z/d.nu)))

@@ -141,16 +141,16 @@ func (s Support) FromAxis(y float64) (x, slope float64) {
 	case interval:
 		return s.fromIntervalAxis(y)
 	}
-	x = math.Exp(y)
+	x = special.Exp(y)
 	return x, x
 }
 
 func (s Support) fromIntervalAxis(y float64) (x, slope float64) {
 	switch {
 	case math.IsInf(s.high, 0):
-		return s.low + math.Exp(y), math.Exp(y)
+		return s.low + special.Exp(y), special.Exp(y)
 	case math.IsInf(s.low, 0):
-		return s.high - math.Exp(-y), math.Exp(-y)
+		return s.high - special.Exp(-y), special.Exp(-y)
 	}
 	share := special.Logistic(-math.Abs(y))
 	gap := (s.high - s.low) * share
@@ -181,11 +181,11 @@ func (s Support) along(x, step float64) float64 {
 			end = s.high
 		}
 		if t := step / (x - end); t < -1 {
-			return end + (x-end)*math.Exp(t)
+			return end + (x-end)*special.Exp(t)
 		}
 		return x + (x-end)*math.Expm1(step/(x-end))
 	}
-	return x * math.Exp(step/x)
+	return x * special.Exp(step/x)
 }
 
 // Points are values with the logarithms that families on a support need, taken
@@ -226,7 +226,7 @@ func resizeRows(rows [][]float64, count, n int) [][]float64 {
 // logPowerAtZero is the limit at 0 of log(c·x^(shape−1)).
 func logPowerAtZero(shape, c float64) float64 {
 	if shape == 1 {
-		return math.Log(c)
+		return special.Log(c)
 	}
 	return math.Copysign(math.Inf(1), 1-shape)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/monge-go/monge/internal/quad"
+	"github.com/monge-go/monge/internal/special"
 )
 
 // A Tail is the probability on one side of a point. Holding the smaller side
@@ -16,7 +17,7 @@ type Tail struct {
 
 const underflow = 1e-290
 
-func tailFromLog(logP float64, upper bool) Tail { return Tail{math.Exp(logP), upper, logP} }
+func tailFromLog(logP float64, upper bool) Tail { return Tail{special.Exp(logP), upper, logP} }
 
 func emptyTail(upper bool) Tail { return Tail{0, upper, math.Inf(-1)} }
 
@@ -36,7 +37,7 @@ func (t Tail) LogSide(upper bool) float64 {
 	case t.P < underflow:
 		return t.deep
 	}
-	return math.Log(t.P)
+	return special.Log(t.P)
 }
 
 // cdfFactor turns the gradient of log P into that of the CDF.
@@ -64,7 +65,7 @@ func (density bell) tail(s, slope, curvature float64, gradLog []float64) Tail {
 	for i, u := range quad.Gauss32.Nodes {
 		logFactor, divisor, score0, score1 := density(s - math.Copysign(length, slope)*u)
 		// Only rounding can lift a node above the start.
-		w := quad.Gauss32.Weights[i] * math.Exp(min(max(logFactor-top, -700), 0)) * (unit / divisor)
+		w := quad.Gauss32.Weights[i] * special.Exp(min(max(logFactor-top, -700), 0)) * (unit / divisor)
 		mass += w
 		first += w * score0
 		second += w * score1
@@ -72,5 +73,5 @@ func (density bell) tail(s, slope, curvature float64, gradLog []float64) Tail {
 	if gradLog != nil {
 		gradLog[0], gradLog[1] = first/mass, second/mass
 	}
-	return tailFromLog(top+math.Log(mass*length/unit), math.Signbit(slope))
+	return tailFromLog(top+special.Log(mass*length/unit), math.Signbit(slope))
 }

@@ -2,8 +2,10 @@ package family
 
 import (
 	"math"
+	"slices"
 
 	"github.com/monge-go/monge/internal/quad"
+	"github.com/monge-go/monge/internal/special"
 )
 
 // A Grid is a list of ascending points at which CDFs are wanted. For families with
@@ -22,6 +24,9 @@ func (g *Grid) Set(xs []float64, m Mixture) {
 		costly = costly || c.Family.CostlyTails
 	}
 	nodes := g.nodes.X[:0]
+	if costly {
+		nodes = slices.Grow(nodes, len(quad.Gauss3.Nodes)*len(xs))
+	}
 	for i := 1; costly && i < len(xs); i++ {
 		for _, u := range quad.Gauss3.Nodes {
 			nodes = append(nodes, xs[i-1]+u*(xs[i]-xs[i-1]))
@@ -106,7 +111,7 @@ func (t *Tails) carry(c Component, g *Grid, from, to int, tails []Tail, grad [][
 		return false
 	}
 	w := quad.Gauss3.Weights
-	a, b, d := width*w[0]*math.Exp(l[0]), width*w[1]*math.Exp(l[1]), width*w[2]*math.Exp(l[2])
+	a, b, d := width*w[0]*special.Exp(l[0]), width*w[1]*special.Exp(l[1]), width*w[2]*special.Exp(l[2])
 	tails[to] = Tail{P: tails[from].P + a + b + d, Upper: upper}
 	for j, row := range grad {
 		s := t.score[j][3*gap : 3*gap+3]

@@ -64,10 +64,24 @@ func candidateEdges(m family.Mixture, rows *observed.Rows, grid observed.Grid) (
 	below, above := m.Tail(low).Side(false), m.Tail(high).Side(true)
 	span := 1 - below - above
 	edges = append(edges, low, high)
-	for _, u := range halfLevels(span * rows.Count()) {
-		edges = append(edges, grid.Edge(m.Quantile(below+u*span, false)), grid.Edge(m.Quantile(above+u*span, true)))
+	levels := halfLevels(span * rows.Count())
+	for side, beyond := range [...]float64{below, above} {
+		// Quantiles are costly, and in the body an edge halfway between two serves as well.
+		for i, u := range levels {
+			if i%2 == 1 && i < bodyCells/3 {
+				continue
+			}
+			x := m.Quantile(beyond+u*span, side == 1)
+			if i > 0 && i <= bodyCells/3 {
+				edges = append(edges, x/2+edges[len(edges)-1]/2)
+			}
+			edges = append(edges, x)
+		}
 	}
 	for i, x := range edges {
+		if x != low && x != high {
+			edges[i] = grid.Edge(x)
+		}
 		if j := sort.SearchFloat64s(own, x); len(own) > 0 && !math.IsInf(x, 0) {
 			if j == len(own) || j > 0 && x-own[j-1] < own[j]-x {
 				j--

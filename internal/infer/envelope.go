@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/monge-go/monge/internal/model"
+	"github.com/monge-go/monge/internal/parallel"
 )
 
 // A Rival is a model that fits the data about as well as the chosen one.
@@ -40,24 +41,22 @@ func Remaining(behind float64) float64 {
 // Envelope widens the chosen model's interval around its estimate by the rivals' profile intervals.
 // That is the profile interval of the union of the models.
 func Envelope[P any](ctx context.Context, estimate float64, own Interval, rivals []Rival[P]) Interval {
-	all := own
-	for _, r := range rivals {
-		theirs, ok := Interval{}, false
-		if r.Information != nil {
-			known := Interval{Low: (all.Low - r.Shift) / r.Scale, High: (all.High - r.Shift) / r.Scale}
-			theirs, ok = r.Information.profileBeyond(ctx, r.Target, r.Z, known)
-			theirs.Low, theirs.High = r.Shift+r.Scale*theirs.Low, r.Shift+r.Scale*theirs.High
+	ends := [2]float64{own.Low, own.High}
+	parallel.Each(2, func(side int) {
+		sign, reach := float64(2*side-1), ends[side]-estimate
+		for _, r := range rivals {
+			end := math.NaN()
+			if r.Information != nil {
+				known := (ends[side] - r.Shift) / r.Scale
+				end = r.Shift + r.Scale*r.Information.gauge(ctx, r.Target).end(ctx, r.Z, sign, known)
+			}
+			if math.IsNaN(end) { // it borrows the chosen model's width
+				end = r.Shift + r.Scale*r.Target.Of(r.Member) + reach*r.Z/Z95
+			}
+			if sign*end > sign*ends[side] {
+				ends[side] = end
+			}
 		}
-		if !ok { // it borrows the chosen model's width
-			value := r.Shift + r.Scale*r.Target.Of(r.Member)
-			theirs.Low, theirs.High = value-(estimate-own.Low)*r.Z/Z95, value+(own.High-estimate)*r.Z/Z95
-		}
-		if theirs.Low < all.Low {
-			all.Low = theirs.Low
-		}
-		if theirs.High > all.High {
-			all.High = theirs.High
-		}
-	}
-	return all
+	})
+	return Interval{own.StdErr, ends[0], ends[1]}
 }

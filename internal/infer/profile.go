@@ -28,35 +28,36 @@ const (
 // Profile gives the values of a target at which the profile likelihood has fallen by z²/2.
 // It reports false if the target has no finite estimate or slope.
 func (in *Information[P]) Profile(ctx context.Context, t model.Target[P], z float64) (Interval, bool) {
-	return in.profileBeyond(ctx, t, z, Interval{Low: math.Inf(1), High: math.Inf(-1)})
-}
-
-// profileBeyond is Profile, but may stop short at an end that it finds to lie within a known interval.
-func (in *Information[P]) profileBeyond(
-	ctx context.Context, t model.Target[P], z float64, known Interval,
-) (Interval, bool) {
 	g := in.gauge(ctx, t)
 	stdErr, flat := g.stdErr()
-	estimate, reach := g.value, [2]float64{z * stdErr, z * stdErr}
-	if estimate-estimate != 0 || stdErr-stdErr != 0 {
-		return Interval{}, false
+	estimate := g.value
+	low, high := g.end(ctx, z, -1, math.NaN()), g.end(ctx, z, 1, math.NaN())
+	if _, slope := g.target.Axis.FromAxis(estimate); flat {
+		stdErr = math.Inf(1)
+	} else {
+		stdErr *= slope
+	}
+	return Interval{stdErr, low, high}, stdErr >= 0 && low <= high
+}
+
+// end is the lower or the upper one of a profile interval, by its sign, or NaN. It may stop short
+// if it lies within a known end.
+func (g *gauge[P]) end(ctx context.Context, z, sign, known float64) float64 {
+	stdErr, _ := g.stdErr()
+	estimate, distance := g.value, z*stdErr
+	if estimate-estimate != 0 {
+		return math.NaN()
 	}
 	// At a kink a descent stalls, so the delta method has to do.
-	if stdErr > 0 && !in.kinked && math.Abs(in.best) < hugeLoss {
-		for side, end := range [...]float64{known.Low, known.High} {
-			sign := float64(2*side - 1)
-			covered := sign * (g.target.Axis.ToAxis(end) - estimate)
-			if !(covered > 0) { // or the end is not on this axis
-				covered = 0
-			}
-			p := profile[P]{gauge: g, estimate: estimate, sign: sign, z: z}
-			reach[side] = p.follow(ctx, stdErr, covered)
+	if stdErr > 0 && !g.kinked && math.Abs(g.best) < hugeLoss {
+		covered := sign * (g.target.Axis.ToAxis(known) - estimate)
+		if !(covered > 0) {
+			covered = 0
 		}
+		distance = profile[P]{g, estimate, sign, z}.follow(ctx, stdErr, covered)
 	}
-	if flat {
-		stdErr = math.Inf(1)
-	}
-	return g.interval(estimate, stdErr, reach[0], reach[1])
+	end, _ := g.target.Axis.FromAxis(estimate + sign*distance)
+	return end
 }
 
 // A profile follows one side of a target's profile likelihood. The optimum under a quadratic penalty on

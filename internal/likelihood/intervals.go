@@ -1,10 +1,10 @@
 package likelihood
 
 import (
-	"math"
 	"slices"
 
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/special"
 )
 
 const (
@@ -28,11 +28,11 @@ func (l *Loss) intervals(m family.Mixture, grad []float64) (sum float64) {
 		switch {
 		case mass < sliver*tails:
 			l.densities.At(m, lower/2+upper/2)
-			sum += l.densities.LogLikelihood(m, []float64{b.weight}, grad) + b.weight*math.Log(upper-lower)
+			sum += l.densities.LogLikelihood(m, []float64{b.weight}, grad) + b.weight*special.Log(upper-lower)
 		case mass < underflow:
 			sum += b.weight * m.LogMass(lower, upper, grad, b.weight)
 		default:
-			sum += b.weight * math.Log(mass)
+			sum += b.weight * special.Log(mass)
 			l.addScore(m, b, b.weight/mass, grad)
 		}
 	}

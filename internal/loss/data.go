@@ -88,9 +88,6 @@ func (d *Data) FewIntervals() []empirical.Interval {
 	return d.nodes().intervals
 }
 
-// Target is the data's quantile function, with each interval's weight spread evenly, ready to be refined.
-func (d *Data) Target() *transport.Target { return d.fineTarget() }
-
 // Prepared is data ready for the losses of mixtures of some families.
 type Prepared struct {
 	*Data

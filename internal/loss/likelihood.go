@@ -71,7 +71,7 @@ func (l Likelihood) Finish(ctx context.Context, data *Prepared, s Solution, how 
 	return s, ok
 }
 
-func (Likelihood) Tracer(ctx context.Context, data *Prepared, _ family.Mixture) func(family.Mixture) float64 {
+func (Likelihood) Tracer(ctx context.Context, data *Prepared, _ Solution) func(family.Mixture) float64 {
 	return func(m family.Mixture) float64 { return -data.LogLikelihood(ctx, m, model.Nodes) }
 }
 

@@ -43,7 +43,7 @@ type Loss interface {
 	// Finish takes a solution to the optimum on the exact data, and sets its LogLik.
 	Finish(ctx context.Context, data *Prepared, s Solution, how Finishing) (Solution, bool)
 	// Tracer measures the steps that led to a fit, in the data's own units. It is safe for concurrent use.
-	Tracer(ctx context.Context, data *Prepared, fit family.Mixture) func(family.Mixture) float64
+	Tracer(ctx context.Context, data *Prepared, fit Solution) func(family.Mixture) float64
 }
 
 // An Evaluator holds buffers, so it serves one goroutine.

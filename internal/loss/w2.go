@@ -91,14 +91,23 @@ func (w W2) Finish(ctx context.Context, data *Prepared, s Solution, how Finishin
 			return s, false
 		}
 	}
-	s.LogLik = data.LogLikelihood(ctx, s.Member, model.Exact)
+	s.LogLik, s.Memo = data.LogLikelihood(ctx, s.Member, model.Exact), target
 	return s, true
 }
 
 // Tracer gives half the squared distance.
-func (w W2) Tracer(ctx context.Context, data *Prepared, fit family.Mixture) func(family.Mixture) float64 {
-	target, _ := data.fineTarget().Refine(ctx, fit)
+func (w W2) Tracer(ctx context.Context, data *Prepared, fit Solution) func(family.Mixture) float64 {
+	target, _ := data.Distance(ctx, fit)
 	return func(m family.Mixture) float64 {
 		return w.on(target).Value(m, make([]float64, m.Dim())) * data.Units.Scale * data.Units.Scale / 2
 	}
+}
+
+// Distance is the squared one of a finished fit by either loss, with the target refined for it.
+// Each interval's weight is spread evenly.
+func (d *Data) Distance(ctx context.Context, fit Solution) (target *transport.Target, squared float64) {
+	if target, ok := fit.Memo.(*transport.Target); ok {
+		return target, math.Exp(fit.Value / gainsInALoss)
+	}
+	return d.fineTarget().Refine(ctx, fit.Member)
 }

@@ -1,11 +1,10 @@
 package loss
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/special"
 )
 
 // Weights are the coordinates that a loss gives a mixture's weights, one for each.
@@ -30,14 +29,14 @@ func (softmax) Arrange(m family.Mixture) family.Mixture { return m }
 
 func (softmax) EncodeWeights(dst []float64, m family.Mixture) {
 	for k, c := range m {
-		dst[k] = math.Log(c.Weight)
+		dst[k] = special.Log(c.Weight)
 	}
 }
 
 func (softmax) DecodeWeights(x []float64) {
 	total := floats.LogSumExp(x)
 	for k, logit := range x {
-		x[k] = math.Exp(logit - total)
+		x[k] = special.Exp(logit - total)
 	}
 }
 

@@ -75,6 +75,8 @@ type Solution[P any] struct {
 	// Start is nil before the first descent.
 	Start *P
 	Steps []Step[P]
+	// Memo is what [Model.Finish] leaves for the model's own later use.
+	Memo any
 }
 
 // A Step is a start, or the member after an iteration.

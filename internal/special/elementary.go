@@ -38,14 +38,6 @@ func Logistic(x float64) float64 {
 // Logit is the inverse of Logistic.
 func Logit(p float64) float64 { return Log(p / (1 - p)) }
 
-// Log is math.Log, but right for subnormal numbers on every platform.
-func Log(x float64) float64 {
-	if x > 0 && x < 0x1p-1022 {
-		return math.Log(x*0x1p54) - 54*math.Ln2
-	}
-	return math.Log(x)
-}
-
 // StirlingError is log Γ(a) − ((a−½) log a − a + log √(2π)).
 func StirlingError(a float64) float64 {
 	if a < 15 {

@@ -43,15 +43,7 @@ func (l *Loss) Squared(m family.Mixture, grad []float64) float64 {
 	if !l.lay(m) {
 		return math.Inf(1)
 	}
-	l.grid.Set(l.xs, m)
-	l.tails.Fill(m, &l.grid)
-	l.integrate(true, func(i int) (below, above float64) {
-		for k, part := range l.tails.Parts {
-			below += m[k].Weight * part[i].Side(false)
-			above += m[k].Weight * part[i].Side(true)
-		}
-		return below, above
-	})
+	l.integrate(true, l.sweep(m))
 	l.fillRows(m)
 	for j, row := range l.rows {
 		grad[j] = 2 * floats.Dot(l.pulls, row)
@@ -73,15 +65,29 @@ func (l *Loss) lay(m family.Mixture) (ok bool) {
 	return l.layNodes(m)
 }
 
-// value is Squared without the gradient, which is most of its cost unless tails are costly.
-func (l *Loss) value(m family.Mixture) float64 {
-	if m[0].Family.CostlyTails {
-		return l.Squared(m, make([]float64, m.Dim()))
+// sweep takes the components' tails at all nodes, and returns the mixture's.
+func (l *Loss) sweep(m family.Mixture) func(node int) (below, above float64) {
+	l.grid.Set(l.xs, m)
+	l.tails.Fill(m, &l.grid)
+	return func(i int) (below, above float64) {
+		for k, part := range l.tails.Parts {
+			below += m[k].Weight * part[i].Side(false)
+			above += m[k].Weight * part[i].Side(true)
+		}
+		return below, above
 	}
+}
+
+// value is Squared without the gradient.
+func (l *Loss) value(m family.Mixture) float64 {
 	if !l.lay(m) {
 		return math.Inf(1)
 	}
-	l.integrate(false, func(i int) (below, above float64) { return m.Sides(l.xs[i]) })
+	sides := func(i int) (below, above float64) { return m.Sides(l.xs[i]) }
+	if m[0].Family.CostlyTails {
+		sides = l.sweep(m)
+	}
+	l.integrate(false, sides)
 	return floats.Sum(l.parts)
 }
 

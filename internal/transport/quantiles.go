@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/special"
 )
 
 // An inverter finds many quantiles of a mixture at once, by Newton's method on the
@@ -21,7 +22,7 @@ type root struct {
 	logit, at, low, high float64
 }
 
-func logit(t family.Tail) float64 { return math.Log(t.Side(false) / t.Side(true)) }
+func logit(t family.Tail) float64 { return special.Log(t.Side(false) / t.Side(true)) }
 
 // quantiles stores those at the ascending levels.
 func (v *inverter) quantiles(dst []float64, m family.Mixture, levels []family.Tail, knots []float64) {
@@ -76,7 +77,7 @@ func (v *inverter) step(dst []float64, m family.Mixture) {
 	for i, r := range v.open {
 		below, above := m.Sides(v.xs[i])
 		_, slope := support.FromAxis(r.at)
-		miss := r.logit - math.Log(below/above)
+		miss := r.logit - special.Log(below/above)
 		move := miss * below * above / (v.densities.PDF(i) * slope)
 		// The error after this step is about the square of the one before it.
 		if math.Abs(miss) < 1e-4 && math.Abs(move) < 1e-4*(r.high-r.low) {

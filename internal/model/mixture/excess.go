@@ -10,6 +10,7 @@ import (
 
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/loss"
+	"github.com/monge-go/monge/internal/special"
 )
 
 // An excess is a run of a starter's values with more data than a member expects.
@@ -24,7 +25,7 @@ const commonRun = 5
 
 // binomialGain is the log-likelihood ratio, for each observation, of a share that was seen to the one expected.
 func binomialGain(seen, expected float64) float64 {
-	return seen*math.Log(seen/expected) + (1-seen)*(math.Log1p(-seen)-math.Log1p(-expected))
+	return seen*special.Log(seen/expected) + (1-seen)*(math.Log1p(-seen)-math.Log1p(-expected))
 }
 
 // excesses scores runs of every length.
@@ -40,7 +41,7 @@ func (s *starter) excesses(m family.Mixture) (runs []excess) {
 			expected := max(family.Between(tails[from], tails[last]), 1e-300)
 			// A run that is mostly one tie would only collapse.
 			if seen > expected && slices.Max(s.ties[from:last+1]) < 0.6*seen {
-				if gain := binomialGain(seen, expected); length >= commonRun || gain*count > math.Log(count)+5 {
+				if gain := binomialGain(seen, expected); length >= commonRun || gain*count > special.Log(count)+5 {
 					runs = append(runs, excess{from, last + 1, (seen - expected) / (1 - expected), gain})
 				}
 			}
