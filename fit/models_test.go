@@ -115,16 +115,13 @@ func TestNormalAndLognormalOnCacheLatencies(t *testing.T) {
 }
 
 func TestMixedFamiliesAreAtLeastAsLikelyAsTheTruth(t *testing.T) {
-	exact := func(_ testing.TB, _ dist.Model, values []float64, _ *fit.Options) []empirical.Interval {
-		return each(values, func(x float64) (float64, float64) { return x, x })
-	}
 	for _, formula := range []string{
 		"0.4*normal(-1,1)+0.6*lognormal(1,0.8)", "0.3*lognormal(-20,0.5)+0.7*normal(1e-8,1e-9)",
 		"0.2*exponential(1e-8)+0.8*weibull(6,5e8)", "0.5*laplace(0,1)+0.5*gev(8,2,0.2)",
 		"0.3*beta(2,8)+0.4*gamma(30,10)+0.3*normal(8,1)", "0.3*normal(0,1)+0.3*gumbel(5,1)+0.4*normal(12,1)",
 	} {
 		for name, record := range map[string]recorder{
-			"exact": exact, "buckets": bucketed, "censored": censoredAbove(0.9), "truncated": truncatedTo(0.05, 0.97),
+			"exact": exactly, "buckets": bucketed, "censored": censoredAbove(0.9), "truncated": truncatedTo(0.05, 0.97),
 		} {
 			t.Run(name+"/"+formula, func(t *testing.T) {
 				t.Parallel()

@@ -71,7 +71,7 @@ func (j *job) answer(ctx context.Context, r *Result, verdict diagnose.Verdict) {
 		message string
 	}{
 		{diagnose.AnswerFromData, func(q Quantile) bool { return q.FromData && !math.IsInf(q.Value, 0) },
-			"the model contradicts the data at %s, so the answer there is the data's own"},
+			"the data do not bear the model out at %s, so the answer there is their own"},
 		{diagnose.BeyondData, func(q Quantile) bool { return q.FromData && math.IsInf(q.Value, 0) },
 			"the data give only a bound for %s, since they are open-ended there; " +
 				"record a wider range, or name a family to extrapolate by"},
@@ -166,7 +166,7 @@ func (j *job) compareWithData(q *Quantile, status Status, verdict diagnose.Verdi
 		u.StdErr, u.Basis = math.Inf(1), FromData
 	}
 	// Where the likelihood has failed to give an interval, the data's own stands in.
-	standsIn := j.Loss == Likelihood && status != NotConverged && !j.rows.Shares() &&
+	standsIn := j.Loss == Likelihood && (status != NotConverged || !j.named()) && !j.rows.Shares() &&
 		best.Of.Parameters(best.Size) > 0 && (!math.IsInf(u.Low, 0) || !math.IsInf(u.High, 0))
 	if q.Uncertainty != nil || standsIn || q.FromData {
 		q.Uncertainty = &u

@@ -160,8 +160,8 @@ type Quantile struct {
 	Recorded bool
 	// Value is +Inf if it is known only to be more than Uncertainty.Low, and −Inf if only less than its High.
 	Value float64
-	// Uncertainty is nil for a fit that is [NotConverged] or has nothing free, for weights that are shares,
-	// and for a W2 fit without a bootstrap, unless the value is the data's own.
+	// Uncertainty is nil for a named family that is [NotConverged] or has nothing free, for weights that are
+	// shares, and for a W2 fit without a bootstrap, unless the value is the data's own.
 	Uncertainty *Uncertainty
 	// FromData says that the value is the data's own, because no family was named and the model's would
 	// contradict them. BeyondData says that they do not reach the quantile.

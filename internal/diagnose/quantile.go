@@ -12,6 +12,9 @@ import (
 // may cut another interval short, at next to no cost to its confidence.
 const usualMiss, sureMiss = 0.025, 0.0005
 
+// A model that puts a quantile below this share of a first bucket is only following its formula towards 0.
+const vanishing = 1e-3
+
 // An Own is what the data say of a quantile under no model.
 type Own struct {
 	rows *observed.Rows
@@ -91,12 +94,12 @@ func (o Own) Reconcile(a Answer, member family.Mixture, v Verdict) Answer {
 	if o.coarse() {
 		low, high = o.Class.Lower, o.Class.Upper
 	}
-	if !(a.Value >= low && a.Value <= high) {
+	if !(a.Value >= low && a.Value <= high) || o.outermost() && a.Value < vanishing*o.Class.Upper {
 		a.Value, a.ValueFromData = o.withinClass(member), true
 	}
 	// Across a bucket the model's shape is trusted only if other buckets bear it out, on both sides.
-	unchecked := o.rows.Buckets != nil && (v.Saturated || o.outermost())
-	if contradicted := a.Low > o.High || a.High < o.Low; contradicted || unchecked ||
+	unchecked := o.rows.Buckets != nil && v.Saturated || o.outermost()
+	if contradicted := a.ValueFromData || a.Low > o.High || a.High < o.Low; contradicted || unchecked ||
 		v.Grade == Approximate || v.Grade == Poor {
 		return o.ownInterval(a)
 	}
@@ -147,7 +150,9 @@ func (o Own) coarse() bool {
 }
 
 // outermost reports whether the class begins at 0, and so is open on the scale of positive values.
-func (o Own) outermost() bool { return o.Class.Lower == 0 && o.rows.Intervals[0].Lower == 0 }
+func (o Own) outermost() bool {
+	return o.rows.Buckets != nil && o.Class.Lower == 0 && o.rows.Intervals[0].Lower == 0
+}
 
 // withinClass places the data's quantile in its class by the model's shape there, or else evenly.
 func (o Own) withinClass(member family.Mixture) float64 {
@@ -155,7 +160,7 @@ func (o Own) withinClass(member family.Mixture) float64 {
 	from, to := member.Tail(lower), member.Tail(upper)
 	side := from.Upper
 	p := from.Side(side) + o.within*(to.Side(side)-from.Side(side))
-	if x := member.Quantile(p, side); x > lower && x <= upper {
+	if x := member.Quantile(p, side); x > lower && x <= upper && (lower != 0 || x >= vanishing*upper) {
 		return x
 	}
 	if lower == upper || math.IsInf(lower, 0) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/observed"
 	"github.com/monge-go/monge/internal/summary"
@@ -13,12 +14,20 @@ const (
 	// A count in the outer tailShare is wrong if it is off by poorRatio, and its deviance exceeds
 	// chanceDeviance, which chance seldom reaches though many counts are tried.
 	tailShare, poorRatio, chanceDeviance = 0.1, 2, 16
-	rankGrowth                           = 1.4 // between the places at which counts are compared
+	// It misleads if it also moves the quantile there by this share of its distance from the median.
+	poorShift  = 0.1
+	rankGrowth = 1.4 // between the places at which counts are compared
 )
 
-// tailMisfit describes the surest gross error in the count beyond a value, if there is one. It also returns the
-// largest gap between the CDFs that it saw. Both take every censored row in the model's favour.
-func (f Fit) tailMisfit(grid observed.Grid) (reason string, gap float64) {
+// A tailMisfit is what the counts beyond single values show, with every censored row taken in the model's favour.
+type tailMisfit struct {
+	// wrong says that some count is, and misleading describes the surest that also misleads, if any does.
+	wrong      bool
+	misleading string
+	gap        float64 // the largest between the CDFs
+}
+
+func (f Fit) tails(grid observed.Grid) (found tailMisfit) {
 	rows, worst := f.Of.Rows, float64(chanceDeviance)
 	n := rows.Count()
 	// At least share of the data lie on one side of x, and so at most the rest on the other.
@@ -27,7 +36,7 @@ func (f Fit) tailMisfit(grid observed.Grid) (reason string, gap float64) {
 		if !(share > t.Side(upper)) {
 			return
 		}
-		if gap = max(gap, share-t.Side(upper)); t.Side(upper) > 0.5 {
+		if found.gap = max(found.gap, share-t.Side(upper)); t.Side(upper) > 0.5 {
 			share, upper = max(1-share, 0), !upper
 		}
 		seen, expected := n*share, n*t.Side(upper)
@@ -35,8 +44,9 @@ func (f Fit) tailMisfit(grid observed.Grid) (reason string, gap float64) {
 			return
 		}
 		deviance := 2 * (seen*math.Log(max(seen, 1e-300)/max(expected, 1e-300)) - seen + expected)
-		if deviance > worst {
-			worst, reason = deviance, f.describeTail(x, seen, expected, upper)
+		found.wrong = found.wrong || deviance > chanceDeviance
+		if deviance > worst && f.misplaces(x, max(seen, 0.5)/n, upper) {
+			worst, found.misleading = deviance, f.describeTail(x, seen, expected, upper)
 		}
 	}
 	lowers, uppers := rows.Ends()
@@ -60,7 +70,17 @@ func (f Fit) tailMisfit(grid observed.Grid) (reason string, gap float64) {
 			}
 		}
 	}
-	return reason, gap
+	return found
+}
+
+// misplaces reports whether the model's quantile for a share in a tail is far from x, on the line or on its own axis.
+func (f Fit) misplaces(x, share float64, upper bool) bool {
+	own, median := f.Member.Quantile(share, upper), f.Member.Quantile(0.5, false)
+	far := func(axis family.Support) bool {
+		at := axis.ToAxis(x)
+		return !(math.Abs(axis.ToAxis(own)-at) < poorShift*math.Abs(at-axis.ToAxis(median)))
+	}
+	return far(family.Real) || far(f.Member.Axis(x, x))
 }
 
 func (f Fit) describeTail(x, seen, expected float64, upper bool) string {

@@ -56,8 +56,9 @@ func (f Fit) Verdict(more Evidence) Verdict {
 	}
 	grid := rows.ApparentGrid()
 	test := gof.Grouped(f.Member, f.Free(), rows, intervals, grid)
-	tail, sureGap := f.tailMisfit(grid)
-	if sureGap = max(sureGap, test.Gap); grid.Step == 0 { // on a grid, KS and the bootstrap see the rounding
+	tails := f.tails(grid)
+	sureGap := max(tails.gap, test.Gap)
+	if grid.Step == 0 { // on a grid, KS and the bootstrap see the rounding
 		sureGap, test.P = max(sureGap, more.KS), more.combine(test.P)
 	}
 	// Censored rows follow the model, and so dilute the gap among the others.
@@ -68,10 +69,14 @@ func (f Fit) Verdict(more Evidence) Verdict {
 	gap := min(max(sureGap, test.Gap*rows.Count()/max(informative, 1)), 1)
 	differ := "The CDFs of model and data differ by up to " +
 		numeral.Significant(max(100*gap, 0.001), 2) + " percentage points"
+	chance := " (p = " + numeral.Short(test.P, 2) + ")."
+	if test.P > 0.9 { // where its approximation is rough
+		chance = " (p > 0.9)."
+	}
 	v := Verdict{Saturated: test.DF < 1}
-	switch surely := test.P < surelyP || sureGap*math.Sqrt(rows.Count()) > surelyKS; {
-	case tail != "":
-		v.Grade, v.Reason = Poor, tail
+	switch surely := tails.wrong || test.P < surelyP || sureGap*math.Sqrt(rows.Count()) > surelyKS; {
+	case tails.misleading != "":
+		v.Grade, v.Reason = Poor, tails.misleading
 	case surely && gap >= poorGap:
 		v.Grade, v.Reason = Poor, differ+", which is far more than chance explains."
 	case surely:
@@ -79,10 +84,10 @@ func (f Fit) Verdict(more Evidence) Verdict {
 	case math.IsInf(f.LogLik, -1):
 		v.Grade, v.Reason = Approximate, "The model rules out some values that were seen."
 	case test.P < doubtfulP:
-		v.Grade, v.Reason = Doubtful, fmt.Sprintf("%s, and the misfit is more than is usual by chance (p = %.2g).", differ, test.P)
+		v.Grade, v.Reason = Doubtful, differ+", and the misfit is more than is usual by chance"+chance
 	default:
 		if v.Grade, v.Reason = Untested, f.whyUntested(v.Saturated, informative, more.Refits); v.Reason == "" {
-			v.Grade, v.Reason = NoMisfit, fmt.Sprintf("%s, which chance explains (p = %.2g).", differ, test.P)
+			v.Grade, v.Reason = NoMisfit, differ+", which chance explains"+chance
 		}
 	}
 	return v

@@ -109,49 +109,6 @@ func rounded(data *empirical.Data, step float64) (*empirical.Data, error) {
 	return empirical.FromIntervals(rows)
 }
 
-// A Grid is the values Origin + k·Step, for whole k.
-type Grid struct{ Origin, Step float64 }
-
-// Edge is the nearest point halfway between two of the grid's, or x if there is no grid.
-func (g Grid) Edge(x float64) float64 {
-	if g.Step == 0 {
-		return x
-	}
-	return g.Origin + g.Step*(math.Floor((x-g.Origin)/g.Step)+0.5)
-}
-
-// ApparentGrid is that to which the exact values look rounded. Its step is the usual gap beside a
-// repeated value, and 0 unless most values repeat.
-func (r *Rows) ApparentGrid() Grid {
-	const percentiles = 100
-	if len(r.Values) < 2 {
-		return Grid{}
-	}
-	points, seen, last := r.Points(), 0, -1
-	var gaps []float64
-	for p := range percentiles + 1 {
-		i := points.Rank(float64(p) / percentiles)
-		if i == last {
-			continue
-		}
-		if seen, last = seen+1, i; r.Weights[i] > 1 {
-			left, right := max(i, 1), min(i+1, len(r.Values)-1)
-			gaps = append(gaps, min(r.Values[left]-r.Values[left-1], r.Values[right]-r.Values[right-1]))
-		}
-	}
-	if 2*len(gaps) <= seen {
-		return Grid{}
-	}
-	slices.Sort(gaps)
-	// Weighted values repeat without lying on a grid, and then their gaps all differ.
-	step := gaps[(len(gaps)-1)/2]
-	from, _ := slices.BinarySearch(gaps, 0.99*step)
-	if to, _ := slices.BinarySearch(gaps, 1.01*step); 2*(to-from) < len(gaps) {
-		return Grid{}
-	}
-	return Grid{r.Values[points.Rank(0.5)], step}
-}
-
 // ValuesAre begins a sentence on so many values.
 func ValuesAre(count float64) string {
 	if count != 1 {
