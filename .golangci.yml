@@ -5,6 +5,12 @@ run:
 
 linters:
   default: standard
+  enable:
+    - lll
+  settings:
+    lll:
+      line-length: 120
+      tab-width: 4
 
 formatters:
   enable:
