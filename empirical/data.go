@@ -9,13 +9,16 @@ import (
 	"slices"
 )
 
-// Data are observations in ascending order, with equal ones merged. A weight is a
-// count: weight 3 means the same as three rows. Data never change once made.
+// Data are observations in ascending order, with equal ones merged. Unless a fit is told otherwise, a weight
+// is a count: weight 3 means the same as three rows. Data never change once made.
 type Data struct {
 	values, weights []float64
 	intervals       []Interval
 	buckets         []Interval
 	total           float64
+	entries         *Data
+	records         *Records
+	serial          bool
 }
 
 // An Interval is Weight observations known only to lie in (Lower, Upper].
@@ -25,7 +28,9 @@ type Interval struct{ Lower, Upper, Weight float64 }
 var errEmpty = errors.New("there are no observations")
 
 // FromValues returns the data in which each value was seen once. It does not keep or change values.
-func FromValues(values []float64) (*Data, error) {
+func FromValues(values []float64) (*Data, error) { return FromRecords(Records{Lower: values}) }
+
+func mergeValues(values []float64) (*Data, error) {
 	if len(values) == 0 {
 		return nil, errEmpty
 	}
@@ -53,11 +58,7 @@ func FromWeighted(values, weights []float64) (*Data, error) {
 	if len(values) != len(weights) {
 		return nil, fmt.Errorf("%d values but %d weights", len(values), len(weights))
 	}
-	rows := make([]Interval, len(values))
-	for i, x := range values {
-		rows[i] = Interval{x, x, weights[i]}
-	}
-	return fromRows(rows)
+	return FromRecords(Records{Lower: values, Weight: weights})
 }
 
 // FromIntervals returns the data of these intervals and exact values.
@@ -75,7 +76,13 @@ func fromRows(rows []Interval) (*Data, error) {
 	}
 	rows = slices.DeleteFunc(rows, func(row Interval) bool { return row.Weight == 0 && row.Lower == row.Upper })
 	slices.SortFunc(rows, func(a, b Interval) int {
-		return cmp.Or(cmp.Compare(a.Lower, b.Lower), cmp.Compare(a.Upper, b.Upper), cmp.Compare(a.Weight, b.Weight))
+		switch { // none is NaN
+		case a.Lower < b.Lower:
+			return -1
+		case a.Lower > b.Lower:
+			return 1
+		}
+		return cmp.Or(cmp.Compare(a.Upper, b.Upper), cmp.Compare(a.Weight, b.Weight))
 	})
 	d := &Data{}
 	listed := rows[:0]
@@ -92,11 +99,17 @@ func fromRows(rows []Interval) (*Data, error) {
 			listed = append(listed, row)
 		}
 	}
-	d.intervals = slices.DeleteFunc(slices.Clone(listed), func(row Interval) bool { return row.Weight == 0 })
+	if d.intervals = listed; 2*len(listed) < cap(listed) {
+		d.intervals = slices.Clone(listed) // which frees the rows that were merged
+	}
+	empty, listed := func(row Interval) bool { return row.Weight == 0 }, d.intervals
+	if slices.ContainsFunc(listed, empty) {
+		d.intervals = slices.DeleteFunc(slices.Clone(listed), empty)
+	}
 	switch {
 	case len(d.values) > 0:
 	case disjoint(listed):
-		d.buckets = slices.Clone(listed)
+		d.buckets = listed
 	case disjoint(d.intervals):
 		d.buckets = d.intervals
 	}

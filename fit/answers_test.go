@@ -69,17 +69,21 @@ func TestAQuantileLiesInTheBucketThatHoldsIt(t *testing.T) {
 			if slices.Max(counts) == float64(len(values)) {
 				counts[(bucket(values[0])+1)%len(counts)]++ // one bucket is refused
 			}
-			got := fittedData(t, histogram(t, prometheusEdges, counts...), fit.Options{Quantiles: []float64{0.5, 0.9, 0.98}})
+			got := fittedData(t, histogram(t, prometheusEdges, counts...),
+				fit.Options{Quantiles: []float64{0.5, 0.9, 0.98}})
 			checkAnswers(t, got)
 			for _, q := range got.Quantiles {
 				i := bucket(values[int(math.Ceil(q.Probability*float64(len(values))-1e-9))-1])
 				low, high, u := prometheusEdges[i], prometheusEdges[i+1], q.Uncertainty
 				if q.Data.Low > low || q.Data.High < high || u == nil {
-					t.Fatalf("%v: p%g lies in bucket %d, and has %v and the data's %v", counts, q.Probability, i, u, q.Data)
+					t.Fatalf("%v: p%g lies in bucket %d, and has %v and the data's %v", counts, q.Probability, i, u,
+						q.Data)
 				}
 				if q.Data.Low == low && q.Data.High == high && !(low <= q.Value && q.Value <= high) ||
-					!(q.Data.Low <= q.Value && q.Value <= q.Data.High) || math.IsInf(high, 1) != math.IsInf(q.Value, 1) {
-					t.Errorf("%v: %v gives p%g = %g, outside %g to %g", counts, got.Model, q.Probability, q.Value, low, high)
+					!(q.Data.Low <= q.Value && q.Value <= q.Data.High) ||
+					math.IsInf(high, 1) != math.IsInf(q.Value, 1) {
+					t.Errorf("%v: %v gives p%g = %g, outside %g to %g", counts, got.Model, q.Probability, q.Value, low,
+						high)
 				}
 			}
 		})
@@ -185,5 +189,6 @@ func TestAParameterOnItsLimitLeavesQuantilesTheirIntervals(t *testing.T) {
 	if u := got.Quantiles[0].Uncertainty; got.Status != fit.Boundary || u == nil {
 		t.Fatal(got.Status, u)
 	}
-	testkit.Near(t, "width", got.Quantiles[0].Uncertainty.High-got.Quantiles[0].Uncertainty.Low, want.High-want.Low, 0.01)
+	testkit.Near(t, "width", got.Quantiles[0].Uncertainty.High-got.Quantiles[0].Uncertainty.Low, want.High-want.Low,
+		0.01)
 }

@@ -71,7 +71,7 @@ func (j *job) resample(ctx context.Context, r *Result, estimates []estimate) {
 			j.Bootstrap))
 	}
 	for i, e := range estimates {
-		if interval, ok := replicates.Interval(i); ok {
+		if interval, ok := replicates.Interval(i, j.miss()); ok {
 			e.set(interval, FromBootstrap)
 		}
 	}
@@ -87,6 +87,9 @@ func (j *job) test(ctx context.Context, r *Result) diagnose.Evidence {
 	}
 	switch {
 	case j.Bootstrap == 0 || rows.Total > maxResampled || len(r.Statistics) == 0 || r.Status == NotConverged:
+		return evidence
+	case rows.Effective > 0:
+		r.note(diagnose.Say(diagnose.NoPValues, "p-values are simulated for independent rows, so there are none"))
 		return evidence
 	case !rows.Counted():
 		r.note(diagnose.Say(diagnose.NoPValues, "p-values need whole counts as weights, so there are none"))

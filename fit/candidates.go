@@ -22,16 +22,25 @@ type candidate struct {
 	information func() *infer.Information[family.Mixture]
 }
 
-func newCandidate(ctx context.Context, f diagnose.Fit) *candidate {
+func (j *job) newCandidate(ctx context.Context, f diagnose.Fit) *candidate {
+	if j.Threshold != nil {
+		f.Threshold = *j.Threshold
+	}
+	c := informed(ctx, f, false)
+	c.Examine(c.flattest)
+	return c
+}
+
+// informed takes a fit that is the optimum on its model's data, or on those for which they stand in.
+func informed(ctx context.Context, f diagnose.Fit, standIn bool) *candidate {
 	c := &candidate{Fit: f}
 	c.information = sync.OnceValue(func() *infer.Information[family.Mixture] {
 		if !f.Of.Loss.IsLikelihood() {
 			return nil
 		}
-		in, _ := infer.NewInformation(ctx, f.Of.With(mixture.Run{}), f.Member)
+		in, _ := infer.NewInformation(ctx, f.Of.With(mixture.Run{}), f.Member, standIn)
 		return in
 	})
-	c.Examine(c.flattest)
 	return c
 }
 
@@ -41,6 +50,14 @@ func (c *candidate) flattest() int {
 		return in.Flattest
 	}
 	return -1
+}
+
+// effective is the log-likelihood of as many independent rows as the data are worth.
+func (c *candidate) effective() float64 {
+	if rows := c.Of.Rows; rows.Effective > 0 {
+		return c.LogLik * rows.Effective / rows.Total
+	}
+	return c.LogLik
 }
 
 // public also returns the findings that explain the status.
@@ -54,7 +71,7 @@ func (c *candidate) public() (Candidate, []diagnose.Finding) {
 	}
 	return Candidate{
 		Model: dist.Model(c.Of.Published(c.Member).Seal()), Status: status, Iterations: c.Iterations,
-		LogLik: c.LogLik, AIC: 2*float64(c.Of.Parameters(c.Size)) - 2*c.LogLik, BIC: c.BIC,
+		LogLik: c.LogLik, AIC: 2*float64(c.Of.Parameters(c.Size)) - 2*c.effective(), BIC: c.BIC,
 	}, findings
 }
 
@@ -75,7 +92,7 @@ func (j *job) search(ctx context.Context) error {
 	}
 	fits := search.Run(ctx, models, search.Options{Seed: j.Seed, Progress: j.Progress})
 	all := parallel.Map(fits, func(f search.Fit[family.Mixture]) *candidate {
-		return newCandidate(ctx, diagnose.Fit{Fit: f, Of: admitted[f.Model]})
+		return j.newCandidate(ctx, diagnose.Fit{Fit: f, Of: admitted[f.Model]})
 	})
 	j.candidates = preferEstimable(all)
 	for i, e := range j.entrants {

@@ -24,7 +24,7 @@ type entrant struct {
 // A Refusal is an error that says why the data have no fit. Its first line ends with a remedy.
 type Refusal struct {
 	Message string
-	// Option is the one that the remedy calls for, if any, as in a [Diagnostic].
+	// Option names those that the remedy calls for, if any, with spaces between, as in a [Diagnostic].
 	Option string
 }
 
@@ -33,9 +33,7 @@ func (r *Refusal) Error() string { return r.Message }
 // specs lists each model to try once, in the order given.
 func (o Options) specs() (specs []mixture.Spec, err error) {
 	add := func(families []*family.Family, least, most int) {
-		if !slices.ContainsFunc(families, func(f *family.Family) bool { return f != families[0] }) {
-			families = families[:1]
-		}
+		families = composition(families)
 		same := func(s mixture.Spec) bool { return slices.Equal(s.Composition, families) && s.Least == least }
 		if !slices.ContainsFunc(specs, same) {
 			specs = append(specs, mixture.Spec{Composition: families, Least: least, Most: most})
@@ -77,6 +75,14 @@ func (o Options) fix(specs []mixture.Spec) (err error) {
 	}
 	s.Fixed, err = mixture.ParseFixed(o.Fixed, s.Composition[0], size, o.Truncate != nil)
 	return err
+}
+
+// composition lists a family once if all the components are of it.
+func composition(families []*family.Family) mixture.Composition {
+	if !slices.ContainsFunc(families, func(f *family.Family) bool { return f != families[0] }) {
+		return families[:1]
+	}
+	return families
 }
 
 func open(families []dist.Family) []*family.Family {

@@ -2,11 +2,13 @@ package fit
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/monge-go/monge/internal/diagnose"
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/infer"
+	"github.com/monge-go/monge/internal/model"
 	"github.com/monge-go/monge/internal/model/mixture"
 	"github.com/monge-go/monge/internal/observed"
 	"github.com/monge-go/monge/internal/parallel"
@@ -26,37 +28,47 @@ func (e estimate) set(i infer.Interval, basis Basis) {
 	*e.uncertainty = &Uncertainty{i.StdErr * e.units.Scale, low, high, basis}
 }
 
-// estimate fills in r's parameters and quantiles, with the uncertainty that they have under the chosen model.
+// estimate fills in r's parameters, and gives them and the questions their uncertainty under the chosen model.
 // A status other than converged has its own finding.
-func (j *job) estimate(ctx context.Context, r *Result) {
+func (j *job) estimate(ctx context.Context, r *Result, questions []question) {
 	best := j.candidates[0]
-	parameters, quantiles := best.parameters(r), j.quantiles(r)
+	parameters, answers := best.parameters(r), best.estimates(questions)
 	switch {
 	case j.rows.Shares():
-		r.note(diagnose.Say(diagnose.WeightsAreShares, "the weights add up to only %.6g, so the number of observations "+
-			"is unknown: there are no standard errors, and BIC takes each distinct row as one observation; "+
-			"scale the weights to counts", j.rows.Total))
+		r.note(diagnose.Say(diagnose.WeightsAreShares, "the weights add up to only %.6g, so the number of "+
+			"observations is unknown: there are no standard errors, and BIC takes each distinct row as one "+
+			"observation; scale the weights to counts", j.rows.Total))
 	case r.Status == NotConverged || best.Collapsed || best.Of.Parameters(best.Size) == 0:
 	case r.Status == Boundary:
-		best.profile(ctx, quantiles)
+		best.profile(ctx, answers, j.z())
 	case best.Irregular():
 		r.note(diagnose.Say(diagnose.NoStandardErrors, "with xi at or below -0.5 the usual theory of standard errors "+
 			"fails, and so does the bootstrap, so there are none; the w2 loss has a bootstrap"))
-	case j.Bootstrap > 0 && j.rows.Total > maxResampled:
+	case j.Bootstrap > 0 && j.rows.Count() > maxResampled:
 		r.note(diagnose.Say(diagnose.NoStandardErrors, "resamples of over %g observations differ only by rounding, so "+
 			"there are no intervals or p-values; leave out the bootstrap, or check that the weights are counts",
 			maxResampled))
 	case j.Bootstrap > 0:
-		j.resample(ctx, r, slices.Concat(parameters, quantiles))
+		j.resample(ctx, r, slices.Concat(parameters, answers))
 	case j.Loss == Likelihood:
-		r.note(best.wald(ctx, parameters)...)
-		best.profile(ctx, quantiles)
+		r.note(best.wald(ctx, parameters, j.z())...)
+		best.profile(ctx, answers, j.z())
 	}
-	if some := slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return p.Uncertainty != nil }); some && !j.rows.Counted() {
+	some := slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return p.Uncertainty != nil })
+	if some && !j.rows.Counted() && !j.rows.Survey {
 		r.note(diagnose.Say(diagnose.FractionalWeights, "standard errors take the weights as counts, of %.6g "+
-			"observations in all; if they are sampling weights, the errors are too small and BIC favours too many "+
-			"components, so scale them to average 1", j.rows.Total))
+			"observations in all; if they are survey weights, say so", j.rows.Total).With(model.WeightKind))
 	}
+}
+
+// estimates are those of the questions that have a finite answer.
+func (c *candidate) estimates(questions []question) (estimates []estimate) {
+	for _, q := range questions {
+		if target, units := q.of(c.Member, c.Of.Units); !math.IsInf(*q.value, 0) {
+			estimates = append(estimates, estimate{target, units, *q.value, q.uncertainty})
+		}
+	}
+	return estimates
 }
 
 // parameters fills in r's, and returns the free ones.
@@ -82,7 +94,7 @@ func (c *candidate) parameters(r *Result) (free []estimate) {
 	return free
 }
 
-func (c *candidate) wald(ctx context.Context, estimates []estimate) []diagnose.Finding {
+func (c *candidate) wald(ctx context.Context, estimates []estimate, z float64) []diagnose.Finding {
 	in := c.information()
 	if in == nil {
 		return nil
@@ -91,7 +103,7 @@ func (c *candidate) wald(ctx context.Context, estimates []estimate) []diagnose.F
 		return []diagnose.Finding{diagnose.Say(diagnose.NoStandardErrors, "the likelihood is nearly flat in %s, "+
 			"so the parameters have no standard errors; try a simpler model", c.CoordinateName(in.Flattest))}
 	}
-	wald := in.Wald(ctx, infer.Z95)
+	wald := in.Wald(ctx, z)
 	for _, e := range estimates {
 		if interval, ok := wald(e.target); ok {
 			e.set(interval, FromLikelihood)
@@ -102,18 +114,18 @@ func (c *candidate) wald(ctx context.Context, estimates []estimate) []diagnose.F
 
 // profiled is the information, if the candidate's profile likelihood gives valid intervals.
 func (c *candidate) profiled() *infer.Information[family.Mixture] {
-	if c.Irregular() || c.HardEdge() && len(c.Of.Rows.Values) > 0 {
+	if c.Irregular() || c.HardEdge() && c.Of.Rows.HadValues() {
 		return nil
 	}
 	return c.information()
 }
 
-func (c *candidate) profile(ctx context.Context, estimates []estimate) {
+func (c *candidate) profile(ctx context.Context, estimates []estimate, z float64) {
 	if len(estimates) == 0 || c.profiled() == nil {
 		return
 	}
 	parallel.Each(len(estimates), func(i int) {
-		if interval, ok := c.profiled().Profile(ctx, estimates[i].target, infer.Z95); ok {
+		if interval, ok := c.profiled().Profile(ctx, estimates[i].target, z); ok {
 			estimates[i].set(interval, FromLikelihood)
 		}
 	})

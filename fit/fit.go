@@ -32,18 +32,21 @@ func Data(ctx context.Context, data *empirical.Data, options Options) (*Result, 
 	options.Resolution = options.resolutionOf(data)
 	rows, err := observed.New(data, options.recording())
 	if err != nil {
-		return nil, err
+		return nil, withOption(err)
 	}
 	j := &job{Options: options, rows: rows}
-	if err = j.admit(); err == nil {
+	if options.Block == "" && options.Threshold == nil {
+		j.rowsAYear = observed.RowsAYear(data)
+	}
+	var result *Result
+	if err = cmp.Or(options.checkPeriods(j.rowsAYear), j.admit()); err == nil {
 		err = j.search(ctx)
+	}
+	if err == nil && ctx.Err() == nil {
+		result, err = j.report(ctx)
 	}
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
-	}
-	result := j.report(ctx)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
 	}
 	return result, nil
 }
@@ -52,6 +55,8 @@ func Data(ctx context.Context, data *empirical.Data, options Options) (*Result, 
 type job struct {
 	Options
 	rows *observed.Rows // in the data's own units
+	// rowsAYear is the usual number, if the rows have dates and all of them are fitted.
+	rowsAYear float64
 	// entrants are the models that were asked for, and candidates their fits, best first.
 	entrants   []entrant
 	candidates []*candidate

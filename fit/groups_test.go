@@ -18,7 +18,8 @@ func TestGroupsAreFittedInOrderAndFailAlone(t *testing.T) {
 		groups = append(groups, fit.Group{Data: get(empirical.FromValues([]float64{mean - 1, mean, mean + 1}))(t)})
 	}
 	got := slices.Collect(fit.Groups(t.Context(), groups, named(t, "normal", 1)))
-	if _, refused := errors.AsType[*fit.Refusal](got[1].Err); len(got) != len(groups) || got[0].Err != unread || !refused {
+	if _, refused := errors.AsType[*fit.Refusal](got[1].Err); len(got) != len(groups) || got[0].Err != unread ||
+		!refused {
 		t.Fatalf("%d groups, which begin with %v", len(got), got[:2])
 	}
 	for i, g := range got[2:] {

@@ -2,6 +2,7 @@ package fit_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"math"
@@ -37,6 +38,7 @@ func readData(t testing.TB, path, name string) *empirical.Data {
 	var rows []empirical.Interval
 	for _, record := range records[1:] {
 		record = append(record, "1")
+		record[1] = cmp.Or(record[1], "inf")
 		number := func(j int) float64 { return get(strconv.ParseFloat(record[j], 64))(t) }
 		rows = append(rows, empirical.Interval{Lower: number(0), Upper: number(1), Weight: number(2)})
 	}

@@ -17,6 +17,13 @@ func finite(x float64) number {
 	return &x
 }
 
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
 type storedComponent struct {
 	family.Stored[json.RawMessage]
 	StdErr         map[string]float64   `json:"stderr,omitempty"`
@@ -36,27 +43,6 @@ type storedCandidate struct {
 	BIC        number            `json:"bic"`
 }
 
-type storedQuantile struct {
-	Period   float64 `json:"period,omitempty"`
-	At       float64 `json:"at"`
-	Recorded bool    `json:"recorded,omitempty"`
-	Value    number  `json:"value"`
-	StdErr   number  `json:"stderr"`
-	Lower    number  `json:"lower"`
-	Upper    number  `json:"upper"`
-
-	Basis      Basis       `json:"basis,omitempty"`
-	FromData   bool        `json:"from_data,omitempty"`
-	BeyondData bool        `json:"beyond_data,omitempty"`
-	Data       *storedData `json:"data,omitempty"`
-}
-
-type storedData struct {
-	Value number `json:"value"`
-	Lower number `json:"lower"`
-	Upper number `json:"upper"`
-}
-
 type storedSkip struct {
 	Family string `json:"family"`
 	Reason string `json:"reason"`
@@ -64,26 +50,36 @@ type storedSkip struct {
 
 type storedResult struct {
 	storedCandidate
-	Verdict      Verdict           `json:"verdict"`
-	N            float64           `json:"n"`
-	Loss         Loss              `json:"loss"`
-	Method       Method            `json:"method"`
-	Truncate     *[2]number        `json:"truncate,omitempty"`
-	Resolution   float64           `json:"resolution,omitempty"`
-	W2           number            `json:"w2"`
-	KS           number            `json:"ks"`
-	CvM          number            `json:"cvm"`
-	AD           number            `json:"ad"`
-	G2           number            `json:"g2,omitempty"`
-	DF           *int              `json:"df,omitempty"`
-	PValues      map[Test]float64  `json:"p_values,omitempty"`
-	Bootstrap    int               `json:"bootstrap,omitempty"`
-	Quantiles    []storedQuantile  `json:"quantile,omitempty"`
-	ReturnLevels []storedQuantile  `json:"return_level,omitempty"`
-	Warnings     []string          `json:"warnings"`
-	Diagnostics  []Diagnostic      `json:"diagnostics"`
-	Candidates   []storedCandidate `json:"candidates"`
-	Skipped      []storedSkip      `json:"skipped"`
+	Verdict    Verdict          `json:"verdict"`
+	Column     *string          `json:"column"`
+	Unit       *string          `json:"unit"`
+	Records    Records          `json:"records"`
+	N          float64          `json:"n"`
+	EffectiveN float64          `json:"effective_n,omitempty"`
+	Searched   bool             `json:"searched,omitempty"`
+	Loss       Loss             `json:"loss"`
+	Method     Method           `json:"method"`
+	Truncate   *[2]number       `json:"truncate,omitempty"`
+	Resolution float64          `json:"resolution,omitempty"`
+	Cap        *float64         `json:"cap,omitempty"`
+	Block      Block            `json:"block,omitempty"`
+	Threshold  *Threshold       `json:"threshold,omitempty"`
+	Level      float64          `json:"level"`
+	Bound      Bound            `json:"bound,omitempty"`
+	W2         number           `json:"w2"`
+	KS         number           `json:"ks"`
+	CvM        number           `json:"cvm"`
+	AD         number           `json:"ad"`
+	G2         number           `json:"g2,omitempty"`
+	DF         *int             `json:"df,omitempty"`
+	PValues    map[Test]float64 `json:"p_values,omitempty"`
+	Bootstrap  int              `json:"bootstrap,omitempty"`
+	storedAnswers
+	Warnings    []string          `json:"warnings"`
+	Diagnostics []Diagnostic      `json:"diagnostics"`
+	Candidates  []storedCandidate `json:"candidates"`
+	Skipped     []storedSkip      `json:"skipped"`
+	Digest      *storedDigest     `json:"digest,omitempty"`
 }
 
 func (c Candidate) stored() storedCandidate {
@@ -100,6 +96,8 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	s := storedResult{
 		storedCandidate: r.stored(), Verdict: r.Verdict, N: r.N, Loss: r.Loss, Method: r.Method,
 		Resolution: r.Resolution, W2: finite(r.W2), Bootstrap: r.Bootstrap,
+		Column: orNull(r.Column), Unit: orNull(r.Unit), Records: r.Records, EffectiveN: r.EffectiveN,
+		Searched: r.Searched, Cap: r.Cap, Block: r.Block, Threshold: r.Threshold, Level: r.Level, Bound: r.Bound,
 		Warnings: append([]string{}, r.Warnings...), Diagnostics: append([]Diagnostic{}, r.Diagnostics...),
 		Candidates: make([]storedCandidate, len(r.Candidates)), Skipped: make([]storedSkip, len(r.Skipped)),
 	}
@@ -113,7 +111,7 @@ func (r Result) MarshalJSON() ([]byte, error) {
 		s.Truncate = &[2]number{finite(r.Truncate.Low), finite(r.Truncate.High)}
 	}
 	s.addParameters(r.Parameters)
-	s.addQuantiles(r.Quantiles)
+	s.storedAnswers, s.Digest = r.storedAnswers(), r.storedDigest()
 	s.addStatistics(r.Statistics)
 	return json.Marshal(&s)
 }
@@ -134,26 +132,6 @@ func (s *storedResult) addParameters(parameters []Parameter) {
 				c.StdErr, c.Intervals = map[string]float64{}, map[string][2]number{}
 			}
 			c.StdErr[p.Name], c.Intervals[p.Name] = u.StdErr, [2]number{finite(u.Low), finite(u.High)}
-		}
-	}
-}
-
-func (s *storedResult) addQuantiles(quantiles []Quantile) {
-	for _, q := range quantiles {
-		stored := storedQuantile{
-			Period: q.ReturnPeriod, At: q.Probability, Recorded: q.Recorded, Value: finite(q.Value),
-			FromData: q.FromData, BeyondData: q.BeyondData,
-		}
-		if u := q.Uncertainty; u != nil {
-			stored.StdErr, stored.Lower, stored.Upper, stored.Basis = finite(u.StdErr), finite(u.Low), finite(u.High), u.Basis
-		}
-		if own := q.Data; own != nil {
-			stored.Data = &storedData{own.Value, finite(own.Low), finite(own.High)}
-		}
-		if q.ReturnPeriod > 0 {
-			s.ReturnLevels = append(s.ReturnLevels, stored)
-		} else {
-			s.Quantiles = append(s.Quantiles, stored)
 		}
 	}
 }

@@ -40,7 +40,8 @@ func TestAResultSurvivesARoundTrip(t *testing.T) {
 		"mixed":     fittedData(t, values, asking(mixed)),
 		"w2":        fittedData(t, values, asking(withW2(named(t, "gpd", 1)))),
 		"counts":    fitted(t, draw(t, "poisson(3)", 100, 1), asking(named(t, "poisson", 1))),
-		"open ends": fittedData(t, histogram(t, []float64{-inf, 1, 2, 3, 4, inf}, 50, 200, 300, 200, 60), asking(fit.Options{})),
+		"open ends": fittedData(t, histogram(t, []float64{-inf, 1, 2, 3, 4, inf}, 50, 200, 300, 200, 60),
+			asking(fit.Options{})),
 	} {
 		var got fit.Result
 		must(t, json.Unmarshal(get(json.Marshal(want))(t), &got))
@@ -71,12 +72,14 @@ func TestFitsSavedByARelease(t *testing.T) {
 
 func TestLoadingWhatIsNoFit(t *testing.T) {
 	var r fit.Result
-	if err := json.Unmarshal(get(json.Marshal(dist.Model{}))(t), &r); err == nil || !strings.Contains(err.Error(), "without a fit") {
+	if err := json.Unmarshal(get(json.Marshal(dist.Model{}))(t), &r); err == nil ||
+		!strings.Contains(err.Error(), "without a fit") {
 		t.Errorf("a bare model: %v", err)
 	}
 	own := owntest.Nakagami
 	text := get(json.Marshal(fitted(t, draw(t, "gamma(3,1)", 50, 1), fit.Options{Families: []dist.Family{own}})))(t)
-	if got := get(fit.Load(text, own))(t); fit.FamilyName(got.Model) != own.String() || json.Unmarshal(text, &r) == nil {
+	if got := get(fit.Load(text, own))(t); fit.FamilyName(got.Model) != own.String() ||
+		json.Unmarshal(text, &r) == nil {
 		t.Errorf("a user's family opens as %v, or without its definition", got.Model)
 	}
 }

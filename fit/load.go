@@ -12,6 +12,9 @@ import (
 	"github.com/monge-go/monge/dist"
 )
 
+// ErrNoFit reports a saved model that has no fit around it.
+var ErrNoFit = errors.New("this is a saved model without a fit; read it as a dist.Model")
+
 // UnmarshalJSON reads a saved fit. One with a family of the user's own is an error here, and needs [Load].
 func (r *Result) UnmarshalJSON(data []byte) error {
 	loaded, err := Load(data)
@@ -33,7 +36,7 @@ func Load(data []byte, own ...dist.Family) (*Result, error) {
 		return nil, fmt.Errorf("not a saved fit: %w", err)
 	}
 	if s.Status == "" {
-		return nil, errors.New("this is a saved model without a fit; read it as a dist.Model")
+		return nil, ErrNoFit
 	}
 	r := &Result{
 		Candidate: s.candidate(model), N: s.N, Loss: s.Loss, Method: s.Method, Resolution: s.Resolution,
@@ -44,7 +47,13 @@ func Load(data []byte, own ...dist.Family) (*Result, error) {
 	if s.Truncate != nil {
 		r.Truncate = &dist.Interval{Low: orInf(s.Truncate[0], -1), High: orInf(s.Truncate[1], 1)}
 	}
-	r.Parameters, r.Quantiles = s.parameters(model), s.quantiles()
+	r.Column, r.Unit = *cmp.Or(s.Column, new("")), *cmp.Or(s.Unit, new(""))
+	r.Records, r.EffectiveN, r.Searched, r.Cap, r.Block = s.Records, s.EffectiveN, s.Searched, s.Cap, s.Block
+	r.Threshold, r.Level, r.Bound = s.Threshold, cmp.Or(s.Level, defaultLevel), s.Bound
+	r.Parameters, r.Quantiles, r.Answers = s.parameters(model), s.quantiles(), s.answers()
+	if err := cmp.Or(r.loadDigest(s.Digest), r.checkLoaded()); err != nil {
+		return nil, fmt.Errorf("not a saved fit: %w", err)
+	}
 	for _, c := range s.Candidates {
 		text, _ := json.Marshal(c) // it has just been read
 		if model, err = dist.Load(text, own...); err != nil {
@@ -60,6 +69,14 @@ func Load(data []byte, own ...dist.Family) (*Result, error) {
 		r.Skipped = append(r.Skipped, Skip{families[0], append([]dist.Family(nil), families[1:]...), skip.Reason})
 	}
 	return r, nil
+}
+
+// checkLoaded refuses what no fit has, and later questions would trip on.
+func (r *Result) checkLoaded() error {
+	if t := r.Threshold; t != nil && !(t.Share > 0 && t.Share <= 1 && t.Years >= 0 && r.N > 0) || r.EffectiveN < 0 {
+		return errors.New("its threshold or its size is out of range")
+	}
+	return Options{Loss: r.Loss, Truncate: r.Truncate}.Check()
 }
 
 // orInf undoes finite, with the sign that a missing number has in its place.
@@ -120,29 +137,6 @@ func (s storedResult) parameters(model dist.Model) (parameters []Parameter) {
 		}
 	}
 	return parameters
-}
-
-func (s storedResult) quantiles() (quantiles []Quantile) {
-	for _, recorded := range []bool{false, true} {
-		for _, stored := range slices.Concat(s.Quantiles, s.ReturnLevels) {
-			if stored.Recorded != recorded {
-				continue
-			}
-			q := Quantile{
-				Probability: stored.At, ReturnPeriod: stored.Period, Recorded: recorded, Value: orInf(stored.Value, 1),
-				Uncertainty: s.uncertainty(stored.StdErr, stored.Lower, stored.Upper, stored.Basis),
-				FromData:    stored.FromData, BeyondData: stored.BeyondData,
-			}
-			if stored.Value == nil && stored.Lower == nil && stored.Upper != nil {
-				q.Value = math.Inf(-1)
-			}
-			if own := stored.Data; own != nil {
-				q.Data = &DataQuantile{own.Value, orInf(own.Lower, -1), orInf(own.Upper, 1)}
-			}
-			quantiles = append(quantiles, q)
-		}
-	}
-	return quantiles
 }
 
 func (s storedResult) statistics() []Statistic {

@@ -50,7 +50,8 @@ func TestPoissonAtAnyMean(t *testing.T) {
 			testkit.Near(t, formula+" log-likelihood", got.LogLik, logLik(got.Model, values), 1e-7)
 		}
 	}
-	testkit.Near(t, "constant counts", fitted(t, []float64{3, 3, 3}, named(t, "poisson", 1)).Parameters[0].Value, 3, 1e-6)
+	testkit.Near(t, "constant counts", fitted(t, []float64{3, 3, 3}, named(t, "poisson", 1)).Parameters[0].Value, 3,
+		1e-6)
 	truth := "0.6*poisson(1)+0.4*poisson(9)"
 	values := draw(t, truth, 500, 1)
 	got := fitted(t, values, named(t, "poisson", fit.Auto))
@@ -74,7 +75,8 @@ func TestADensityCompetesWithCountsByItsCells(t *testing.T) {
 	got := fitted(t, values, options)
 	cells := each(values, func(x float64) (float64, float64) { return x - 0.5, x + 0.5 })
 	normal := got.Candidates[1]
-	testkit.Near(t, "the normal's", normal.LogLik, dataLogLik(normal.Model, get(empirical.FromIntervals(cells))(t)), 1e-10)
+	testkit.Near(t, "the normal's", normal.LogLik, dataLogLik(normal.Model, get(empirical.FromIntervals(cells))(t)),
+		1e-10)
 	if fit.FamilyName(got.Model) != "poisson" {
 		t.Errorf("%v wins", got.Model)
 	}
@@ -131,13 +133,15 @@ func TestMixedFamiliesAreAtLeastAsLikelyAsTheTruth(t *testing.T) {
 				}
 				data := get(empirical.FromIntervals(record(t, truth, draw(t, formula, 1500, 1), &options)))(t)
 				got := fittedData(t, data, options)
-				if want := recordedLogLik(truth, data, options); !(got.LogLik >= want) || got.Status == fit.NotConverged {
+				want := recordedLogLik(truth, data, options)
+				if !(got.LogLik >= want) || got.Status == fit.NotConverged {
 					t.Errorf("%v is %s at %.4f, and the truth has %.4f", got.Model, got.Status, got.LogLik, want)
 				}
 				testkit.Near(t, "reported log-likelihood", got.LogLik, recordedLogLik(got.Model, data, options), 1e-8)
 				if name == "exact" {
 					if closest := fittedData(t, data, withW2(options)); !(closest.W2 <= got.W2) {
-						t.Errorf("by W2, %v is at %g, and the likelihood's fit at %g", closest.Model, closest.W2, got.W2)
+						t.Errorf("by W2, %v is at %g, and the likelihood's fit at %g", closest.Model, closest.W2,
+							got.W2)
 					}
 				}
 			})

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/loss"
 	"github.com/monge-go/monge/internal/model"
-	"github.com/monge-go/monge/internal/observed"
 )
 
 // A Loss is what a fit minimises.
@@ -37,7 +38,7 @@ const Auto = -1
 const (
 	maxComponents     = 30
 	maxAutoComponents = 12
-	maxQuantiles      = 200
+	maxQuestions      = 200
 	maxBootstrap      = 100_000
 )
 
@@ -58,12 +59,34 @@ type Options struct {
 	// Resolution is the step to which exact values were rounded: each stands for the
 	// interval of that width around it. Whole numbers get 1 if a family of counts is tried.
 	Resolution float64
+	// Cap, if set, is a limit or a timeout: a value that has reached it stands for any from there up.
+	Cap *float64
+	// WeightKind may be left empty where the weights are plainly of one kind.
+	WeightKind WeightKind
+	// Independent takes the rows for that even if they are plainly correlated in their order.
+	Independent bool
+	// Block, if set, fits only the largest value of each. The data need times.
+	Block Block
+	// Threshold, if set, fits only the excesses over it, by the gpd unless a family is named. Questions and answers
+	// are still of all the data. Years is the length of the record, if the data have no times or should be
+	// overruled. Exceedances that follow each other within Gap are one cluster, of which the peak is kept.
+	Threshold *float64
+	Years     float64
+	Gap       time.Duration
 	// Fixed holds parameters at given values. It needs one family. A name such as "sigma" holds
 	// every component's, and "sigma2" or "weight2" that of the second by ascending median.
 	Fixed map[string]float64
-	// Quantiles asks for those at these probabilities, and ReturnPeriods for the levels that
-	// one observation in so many exceeds.
+	// Quantiles asks for those at these probabilities, and ReturnPeriods for the levels that are exceeded
+	// once in so many years. Without a Block or a Threshold, each row is taken for a year.
 	Quantiles, ReturnPeriods []float64
+	// CDF, Survival, Density and Hazard ask for those at these values.
+	CDF, Survival, Density, Hazard []float64
+	// Mean asks for that, and TailMeans for the means beyond the quantiles at these probabilities.
+	Mean      bool
+	TailMeans []float64
+	// Level is the confidence of every interval, and 0.95 when zero. Bound makes them one-sided.
+	Level float64
+	Bound Bound
 	// Bootstrap is a number of refits to resampled data, which then give the uncertainties, and
 	// of refits to data drawn from the model, which give the p-values.
 	Bootstrap int
@@ -92,10 +115,15 @@ func (o Options) Check() error {
 		return fmt.Errorf("unknown loss %.40q; use %s or %s", string(o.Loss), Likelihood, W2)
 	case o.Components < Auto || o.Components > maxComponents:
 		return fmt.Errorf("a mixture has 1 to %d components, not %d", maxComponents, o.Components)
+	case len(o.Quantiles)+len(o.ReturnPeriods)+len(o.CDF)+len(o.Survival)+len(o.Density)+len(o.Hazard)+
+		len(o.TailMeans) > maxQuestions:
+		return fmt.Errorf("a fit gives at most %d answers; evaluate the model for more", maxQuestions)
+	case o.Bootstrap < 0 || o.Bootstrap == 1 || o.Bootstrap > maxBootstrap:
+		return fmt.Errorf("a bootstrap has 2 to %d refits, not %d; 1000 is usual", maxBootstrap, o.Bootstrap)
 	case o.MaxIterations < 0:
 		return fmt.Errorf("the iteration limit must be positive, not %d", o.MaxIterations)
 	}
-	err := cmp.Or(o.checkMixtures(), o.checkRecording(), o.checkUncertainty(), o.checkMethod(), o.checkStart())
+	err := cmp.Or(o.checkMixtures(), o.checkRecording(), o.checkQuestions(false), o.checkMethod(), o.checkStart())
 	if err == nil && len(o.Fixed) > 0 {
 		_, err = o.withDefaults().specs()
 	}
@@ -117,41 +145,12 @@ func (o Options) checkMixtures() error {
 	return nil
 }
 
-func (o Options) checkRecording() error {
-	switch {
-	case o.Truncate != nil && !(o.Truncate.Low < o.Truncate.High):
-		return fmt.Errorf("a range of truncation runs from low to high, and %g to %g does not",
-			o.Truncate.Low, o.Truncate.High)
-	case !(o.Resolution >= 0) || math.IsInf(o.Resolution, 1):
-		return fmt.Errorf("the resolution is the step to which values were rounded, such as 0.1, and cannot be %g",
-			o.Resolution)
-	}
-	return nil
-}
-
-func (o Options) checkUncertainty() error {
-	for _, p := range o.Quantiles {
-		if !(p > 0 && p < 1) {
-			return fmt.Errorf("a quantile's probability lies between 0 and 1, and %g does not; write 99%% as 0.99", p)
-		}
-	}
-	for _, period := range o.ReturnPeriods {
-		if !(period > 1) || math.IsInf(period, 1) {
-			return fmt.Errorf("a return period is a number of observations above 1, such as 100, and %g is not", period)
-		}
-	}
-	switch {
-	case len(o.Quantiles)+len(o.ReturnPeriods) > maxQuantiles:
-		return fmt.Errorf("a fit gives at most %d quantiles with intervals; evaluate the model for more", maxQuantiles)
-	case o.Bootstrap < 0 || o.Bootstrap == 1 || o.Bootstrap > maxBootstrap:
-		return fmt.Errorf("a bootstrap has 2 to %d refits, not %d; 1000 is usual", maxBootstrap, o.Bootstrap)
-	}
-	return nil
-}
-
 func (o Options) withDefaults() Options {
 	if o.Start != nil {
 		o.Families, o.Mixtures = nil, [][]dist.Family{familiesOf(*o.Start)}
+	}
+	if o.Threshold != nil && !o.named() {
+		o.Families = []dist.Family{dist.Family(family.GPD.Seal())}
 	}
 	if o.Components == 0 {
 		if o.Components = 1; !o.named() {
@@ -161,7 +160,7 @@ func (o Options) withDefaults() Options {
 	if o.Progress == nil {
 		o.Progress = func(string) {}
 	}
-	o.Loss, o.Seed = cmp.Or(o.Loss, Likelihood), cmp.Or(o.Seed, 1)
+	o.Loss, o.Seed, o.Level = cmp.Or(o.Loss, Likelihood), cmp.Or(o.Seed, 1), cmp.Or(o.Level, defaultLevel)
 	o.MaxIterations = cmp.Or(o.MaxIterations, model.DefaultIterations)
 	o.Method = cmp.Or(o.Method, o.Loss.method())
 	return o
@@ -187,12 +186,4 @@ func (o Options) resolutionOf(data *empirical.Data) float64 {
 		return 0
 	}
 	return 1
-}
-
-func (o Options) recording() observed.Recording {
-	how := observed.Everything()
-	if how.Resolution = o.Resolution; o.Truncate != nil {
-		how.Low, how.High = o.Truncate.Low, o.Truncate.High
-	}
-	return how
 }

@@ -16,11 +16,17 @@ import (
 )
 
 // report measures the first candidate.
-func (j *job) report(ctx context.Context) *Result {
+func (j *job) report(ctx context.Context) (*Result, error) {
 	best := j.candidates[0]
 	r := &Result{
 		N: j.rows.Total, Loss: j.Loss, Method: j.Method, Truncate: j.Truncate, Resolution: j.Resolution,
+		Level: j.Level, Bound: j.Bound, Searched: !j.named(),
 		Trace: best.trace(ctx), Skipped: j.skipped(), Candidates: make([]Candidate, len(j.candidates)),
+	}
+	j.describeData(r)
+	questions, err := r.pose(j.Options, best.Member, best.Of.Units)
+	if err != nil {
+		return nil, err
 	}
 	for i, c := range j.candidates {
 		var findings []diagnose.Finding
@@ -38,13 +44,15 @@ func (j *job) report(ctx context.Context) *Result {
 	}
 	r.Statistics = statistics(best.Of, best.Member)
 	measuring.Wait()
-	r.note(slices.Concat(best.OnData(), outliers)...)
+	r.note(slices.Concat(diagnose.OnSampling(j.rows), best.OnData(), outliers)...)
 
-	j.estimate(ctx, r)
+	j.estimate(ctx, r, questions)
 	verdict := best.Verdict(j.test(ctx, r))
 	r.Verdict = Verdict{Grade(verdict.Grade), verdict.Reason}
-	j.answer(ctx, r, verdict)
-	return r
+	j.answer(ctx, r, questions, verdict)
+	r.noteAnswers(questions)
+	r.bound(j.Bound, true)
+	return r, nil
 }
 
 func (r *Result) note(findings ...diagnose.Finding) {
@@ -56,7 +64,7 @@ func (r *Result) note(findings ...diagnose.Finding) {
 
 // distance is W2, with any values that steer a fit by it.
 func (c *candidate) distance(ctx context.Context) (w2 float64, outliers []diagnose.Finding) {
-	if !c.Of.Rows.Closed() || c.Member.Discrete() {
+	if !c.Of.Rows.Closed() || c.Of.Rows.Entries != nil || c.Member.Discrete() {
 		return math.Inf(1), nil
 	}
 	target, squared := c.Of.Distance(ctx, c.Solution)
@@ -67,20 +75,23 @@ func (c *candidate) distance(ctx context.Context) (w2 float64, outliers []diagno
 }
 
 func statistics(m *mixture.Model, member family.Mixture) []Statistic {
-	rows := m.Rows
-	if len(rows.Intervals) == 0 {
+	rows, worth := m.Rows, 1.0
+	if rows.Effective > 0 {
+		worth = rows.Effective / rows.Total
+	}
+	if rows.Exact() {
 		s := gof.Measure(member, rows.Points())
-		return []Statistic{{Test: KS, Value: s.KS}, {Test: CvM, Value: s.CvM}, {Test: AD, Value: s.AD}}
+		return []Statistic{{Test: KS, Value: s.KS}, {Test: CvM, Value: worth * s.CvM}, {Test: AD, Value: worth * s.AD}}
 	}
 	buckets := float64(len(rows.Buckets))
-	if buckets == 0 {
+	if buckets == 0 || rows.Entries != nil {
 		return nil
 	}
 	if low, high := rows.Extremes(); rows.Step > 0 { // the empty steps count too
 		buckets = max(buckets, min(math.Ceil((high-low)/rows.Step-1e-3), math.MaxInt32))
 	}
 	df := max(int(buckets)-1-m.Parameters(len(member)), 0)
-	return []Statistic{{Test: G2, Value: gof.G2(member, rows.Buckets, rows.Total), DF: df}}
+	return []Statistic{{Test: G2, Value: worth * gof.G2(member, rows.Buckets, rows.Total), DF: df}}
 }
 
 // trace measures every step by one loss, since the descents of a fit see different summaries.

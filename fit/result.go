@@ -1,12 +1,10 @@
 package fit
 
 import (
-	"slices"
 	"time"
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/internal/diagnose"
-	"github.com/monge-go/monge/internal/model/mixture"
 )
 
 // A Status says how far a fit can be trusted. All but [Converged] come with a warning.
@@ -44,12 +42,7 @@ func (s Skip) Name() string { return joinFamilies(append([]dist.Family{s.Family}
 // FamilyName is the one family of a model's components, or theirs joined by plus signs.
 func FamilyName(m dist.Model) string { return joinFamilies(familiesOf(m)) }
 
-func joinFamilies(families []dist.Family) string {
-	if !slices.ContainsFunc(families, func(f dist.Family) bool { return f != families[0] }) {
-		families = families[:1]
-	}
-	return mixture.Composition(open(families)).Name()
-}
+func joinFamilies(families []dist.Family) string { return composition(open(families)).Name() }
 
 func familiesOf(m dist.Model) (families []dist.Family) {
 	for _, c := range m.Components() {
@@ -80,7 +73,7 @@ type Verdict struct {
 type Diagnostic struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
-	// Option is the setting that the message ends by calling for, if any: "resolution" or "fix".
+	// Option is the setting that the message ends by calling for, if any, such as "resolution".
 	Option string `json:"option,omitempty"`
 }
 
@@ -89,18 +82,33 @@ type Diagnostic struct {
 type Result struct {
 	Candidate
 	Verdict Verdict
-	// N is the number of observations.
-	N      float64
-	Loss   Loss
-	Method Method
-	// Truncate and Resolution repeat the [Options]. The model is that of all values, recorded or not.
+	// Column and Unit say what was measured. They are for whatever read the data to set.
+	Column, Unit string
+	Records      Records
+	// N is the number of observations. EffectiveN is that of independent ones which would say as much, if the rows
+	// have survey weights or are correlated, and else 0. AIC, BIC, the verdict and the intervals then go by it.
+	N, EffectiveN float64
+	// Searched says that no family was named.
+	Searched bool
+	Loss     Loss
+	Method   Method
+	// Truncate, Resolution, Cap, Block, Level and Bound repeat the [Options].
+	// The model is that of all values, recorded or not.
 	Truncate   *dist.Interval
 	Resolution float64
+	Cap        *float64
+	Block      Block
+	Level      float64
+	Bound      Bound
+	// Threshold is set if the model is that of the excesses over one.
+	Threshold *Threshold
 	// Parameters lists each component's parameters in order, after its weight if there are several.
 	Parameters []Parameter
 	// Quantiles are those that the [Options] asked for, and then the return levels.
 	// A truncated fit repeats them all for the recorded range.
 	Quantiles []Quantile
+	// Answers are those to the other questions, in the order of the [Options].
+	Answers []Answer
 	// Bootstrap is the number of refits behind each [Uncertainty]: 0 if it comes from the likelihood.
 	Bootstrap int
 	// W2 is the Wasserstein-2 distance to the data, with each interval's weight spread evenly.
@@ -118,9 +126,12 @@ type Result struct {
 	// Trace is the way from the result's start to the result, if [Options] asked for it.
 	// It is not part of the JSON.
 	Trace []Step
+
+	digest    *digest
+	rowsAYear float64
 }
 
-// An Uncertainty is a standard error with a 95% confidence interval. It contains its estimate.
+// An Uncertainty is a standard error with a confidence interval. It contains its estimate.
 // An end that the data do not bound is infinite, and so is a standard error that they do not give.
 type Uncertainty struct {
 	StdErr, Low, High float64
@@ -174,7 +185,7 @@ type Quantile struct {
 type DataQuantile struct {
 	// Value is nil if the data place it only within a bucket or an interval.
 	Value *float64
-	// Low and High are a 95% interval that holds for any distribution. It takes in whole buckets.
+	// Low and High are a confidence interval that holds for any distribution. It takes in whole buckets.
 	Low, High float64
 }
 

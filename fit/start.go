@@ -23,7 +23,7 @@ func (j *job) fromStart(ctx context.Context, m *mixture.Model) error {
 	}
 	f, err := j.runFrom(ctx, m, start)
 	if err == nil {
-		j.candidates = []*candidate{newCandidate(ctx, f)}
+		j.candidates = []*candidate{j.newCandidate(ctx, f)}
 	}
 	return err
 }
@@ -45,7 +45,7 @@ func (j *job) rerun(ctx context.Context) error {
 		again.Member = won.Of.Padded(again.Member)
 	}
 	again.Size, again.BIC = won.Size, search.BIC(again.Of, won.Size, again.LogLik)
-	j.candidates = []*candidate{newCandidate(ctx, again)}
+	j.candidates = []*candidate{j.newCandidate(ctx, again)}
 	return nil
 }
 

@@ -19,7 +19,9 @@ func exactly(_ testing.TB, _ dist.Model, values []float64, _ *fit.Options) []emp
 // roundedUnsaid rounds to a fifth of the interquartile range, and does not tell the fit.
 func roundedUnsaid(t testing.TB, m dist.Model, values []float64, _ *fit.Options) []empirical.Interval {
 	step := (get(m.Quantile(0.75))(t) - get(m.Quantile(0.25))(t)) / 5
-	return each(values, func(x float64) (float64, float64) { return step * math.Round(x/step), step * math.Round(x/step) })
+	return each(values, func(x float64) (float64, float64) {
+		return step * math.Round(x/step), step * math.Round(x/step)
+	})
 }
 
 var recordings = map[string]recorder{
@@ -57,14 +59,17 @@ func TestAWrongFamilyIsFaulted(t *testing.T) {
 		t.Errorf("a normal on 30 exponential values, of 400: %v", got)
 	}
 	for name, record := range recordings {
-		if got := grades(t, "gamma(3,1)", named(t, "laplace", 1), record, 3000, 5); got[fit.Poor]+got[fit.Approximate] != 5 {
+		got := grades(t, "gamma(3,1)", named(t, "laplace", 1), record, 3000, 5)
+		if got[fit.Poor]+got[fit.Approximate] != 5 {
 			t.Errorf("%s: %v", name, got)
 		}
 	}
 }
 
 func TestGrades(t *testing.T) {
-	values := func(formula string, n int) *empirical.Data { return get(empirical.FromValues(draw(t, formula, n, 1)))(t) }
+	values := func(formula string, n int) *empirical.Data {
+		return get(empirical.FromValues(draw(t, formula, n, 1)))(t)
+	}
 	weighted := func(weight float64) *empirical.Data {
 		return get(empirical.FromWeighted(draw(t, "normal(0,1)", 200, 1), slices.Repeat([]float64{weight}, 200)))(t)
 	}
@@ -83,7 +88,8 @@ func TestGrades(t *testing.T) {
 		"shares":       {weighted(0.005), normal, fit.Untested, "not whole counts"},
 		"percentages":  {histogram(t, edges, 15.9, 34.1, 34.1, 15.9), normal, fit.Untested, "not whole counts"},
 		"few values":   {values("normal(0,1)", 12), normal, fit.Untested, "So few observations"},
-		"saturated":    {histogram(t, []float64{-inf, 0, 1, inf}, 50, 90, 20), normal, fit.Untested, "parameters enough"},
+		"saturated": {histogram(t, []float64{-inf, 0, 1, inf}, 50, 90, 20), normal, fit.Untested,
+			"parameters enough"},
 		"much data":    {values("gamma(2000,1)", 300_000), normal, fit.Approximate, "little, but more than chance"},
 		"a wrong tail": {values("0.998*normal(0,1)+0.002*normal(7,1)", 5000), normal, fit.Poor, "upper tail is wrong"},
 		"two peaks": {
@@ -95,7 +101,8 @@ func TestGrades(t *testing.T) {
 			withW2(named(t, "lognormal", 1)), fit.Poor, "",
 		},
 	} {
-		if got := fittedData(t, c.data, c.options).Verdict; got.Grade != c.grade || !strings.Contains(got.Reason, c.reason) {
+		if got := fittedData(t, c.data, c.options).Verdict; got.Grade != c.grade ||
+			!strings.Contains(got.Reason, c.reason) {
 			t.Errorf("%s: got %v, want %s", name, got, c.grade)
 		}
 	}

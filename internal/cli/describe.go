@@ -28,8 +28,9 @@ func describeFit(r *fit.Result) string {
 		}
 	}
 	paragraphs := []string{
-		fmt.Sprintf("%s, %s\nverdict: %s. %s\n",
-			modelTitle(r), describeStatus(r.Status), describeStatus(r.Verdict.Grade), r.Verdict.Reason),
+		fmt.Sprintf("%s, %s\nverdict: %s. %s\ndata: %s\n",
+			modelTitle(r), describeStatus(r.Status), describeStatus(r.Verdict.Grade), r.Verdict.Reason,
+			describeData(r)),
 		estimateTables(r, components), formatTable(summary),
 	}
 	if len(r.Candidates) > 1 {
@@ -39,6 +40,18 @@ func describeFit(r *fit.Result) string {
 		paragraphs = append(paragraphs, describeSkipped(r.Skipped))
 	}
 	return strings.Join(paragraphs, "\n")
+}
+
+// describeData says what was read and fitted.
+func describeData(r *fit.Result) string {
+	text := report.DescribeRecords(r)
+	switch {
+	case r.Column != "" && r.Unit != "":
+		text = fmt.Sprintf("%s, in %s; %s", r.Column, r.Unit, text)
+	case r.Column+r.Unit != "":
+		text = r.Column + r.Unit + "; " + text
+	}
+	return report.Printable(text)
 }
 
 func modelTitle(r *fit.Result) string {

@@ -12,7 +12,7 @@ import (
 
 // estimateTables lists the parameters and then the quantiles, in the same columns.
 func estimateTables(r *fit.Result, components []readableComponent) string {
-	rows := [][]string{{"parameter", "estimate", "std. error", "95% interval", "the data's own"}}
+	rows := [][]string{{"parameter", "estimate", "std. error", intervalHeading(r), "the data's own"}}
 	if r.Bootstrap > 0 {
 		rows[0][3] += fmt.Sprintf(" (%d refits)", r.Bootstrap)
 	}
@@ -39,16 +39,9 @@ func estimateTables(r *fit.Result, components []readableComponent) string {
 		}
 		add(parameterName(p.Name, p.Component, len(components)), values[i], p.Uncertainty, "")
 	}
-	for _, q := range r.Quantiles {
-		name := "quantile " + numeral.Exact(q.Probability)
-		if q.ReturnPeriod > 0 {
-			name = "return level " + numeral.Exact(q.ReturnPeriod)
-		}
-		if q.Recorded {
-			name += " of the recorded"
-		}
-		value, u := describeQuantile(q, leastDigits)
-		add(name, value, u, describeOwn(q))
+	for _, reply := range replies(r.Quantiles, r.Answers) {
+		value, u := reply.describe(leastDigits)
+		add(reply.name, value, u, describeOwn(reply))
 	}
 	return formatTable(withoutEmptyColumns(rows))
 }
@@ -71,26 +64,28 @@ func parameterName(name string, component, components int) string {
 	return name + strconv.Itoa(component+1)
 }
 
-// describeQuantile writes its value, and returns what is left to say of its uncertainty.
-func describeQuantile(q fit.Quantile, digits int) (string, *fit.Uncertainty) {
-	if u := q.Uncertainty; u != nil && math.IsInf(q.Value, 0) {
-		return numeral.Bounds(nil, u.Low, u.High, func(x float64) string { return numeral.Short(x, leastDigits) }), nil
-	}
-	return numeral.Short(q.Value, digitsFor(q.Value, q.Uncertainty, digits)), q.Uncertainty
-}
-
 // describeOwn is what the data say of a quantile under no model.
-func describeOwn(q fit.Quantile) string {
-	if q.Data == nil {
+func describeOwn(r reply) string {
+	if r.own == nil {
 		return ""
 	}
-	write := func(x float64) string { return numeral.Short(x, digitsFor(x, q.Uncertainty, leastDigits)) }
-	return numeral.Bounds(q.Data.Value, q.Data.Low, q.Data.High, write)
+	write := func(x float64) string { return numeral.Short(x, digitsFor(x, r.uncertainty, leastDigits)) }
+	return numeral.Bounds(r.own.Value, r.own.Low, r.own.High, write)
+}
+
+func intervalHeading(r *fit.Result) string {
+	if r.Bound != "" {
+		return fmt.Sprintf("%s%% %s bound", numeral.Given(100*r.Level), r.Bound)
+	}
+	return numeral.Given(100*r.Level) + "% interval"
 }
 
 func describeInterval(u *fit.Uncertainty) string {
 	end := func(x float64) string { return numeral.Short(x, digitsFor(x, u, 3)) }
-	return end(u.Low) + " to " + end(u.High)
+	if math.IsInf(u.High, 0) && !math.IsInf(u.Low, 0) {
+		return end(u.Low) + " or more"
+	}
+	return numeral.Bounds(nil, u.Low, u.High, end)
 }
 
 // digitsFor reaches the second digit of the standard error, and is no fewer than least.
@@ -99,9 +94,11 @@ func digitsFor(x float64, u *fit.Uncertainty, least int) int {
 		return least
 	}
 	// A wide interval needs no more digits than its width does, however small the error at the estimate.
-	precision := max(u.StdErr, (u.High-u.Low)/100)
-	if math.IsInf(u.StdErr, 0) {
-		precision = (u.High - u.Low) / 4
+	precision, width := u.StdErr, u.High-u.Low
+	if math.IsInf(precision, 0) {
+		precision = width / 4
+	} else if !math.IsInf(width, 0) {
+		precision = max(precision, width/100)
 	}
 	if !(precision > 0 && precision < math.Inf(1)) {
 		return least

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +41,8 @@ Families:
 		PreRunE: func(_ *cobra.Command, args []string) error { return f.check(args[0], a.json) },
 		RunE:    work(func(ctx context.Context, path string) error { return a.fit(ctx, path, f) }),
 	}
-	f.register(cmd.Flags())
+	addFlagGroups(cmd, flagGroup{"Data", f.registerData}, flagGroup{"Model", f.registerModel},
+		flagGroup{"Questions", f.registerQuestions}, flagGroup{"Output", f.registerOutput})
 	return cmd
 }
 
@@ -63,8 +66,11 @@ func (a *app) fit(ctx context.Context, path string, f fitFlags) error {
 	warn(in.warnings)
 	leaveHeadroom()
 	f.options.Seed, f.options.Trace = a.seed, f.trace != ""
-	if f.report != "" && len(f.options.Quantiles)+len(f.options.ReturnPeriods) == 0 {
+	if f.report != "" && !asksAnything(f.options) && f.options.Threshold == nil {
 		f.options.Quantiles = []float64{0.5, 0.9, 0.99, 0.999}
+	}
+	if f.options.WeightKind == "" && namesCounts(f.input.Weights) {
+		f.options.WeightKind = fit.Counts
 	}
 	about := report.About{
 		Source: displayName(filepath.Base(path)), Variable: in.column, Group: strings.Join(in.by, ", "),
@@ -109,6 +115,14 @@ func (a *app) fitOne(ctx context.Context, in groups, about report.About, f fitFl
 		return errors.Join(written, printResult(saved))
 	}
 	return errors.Join(written, printResult([]byte(describeFit(result))))
+}
+
+// namesCounts reports whether a column of weights says by its name that they are counts. With no name, the
+// reader has taken them for that.
+func namesCounts(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	counts := []string{"count", "counts", "freq", "frequency", "n", "num", "number", "occurrences", "quantity", "qty"}
+	return name == "" || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(counts, word) })
 }
 
 // leaveHeadroom lets a small heap grow by some megabytes between collections, which many

@@ -6,7 +6,10 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/spf13/pflag"
 
@@ -23,30 +26,44 @@ type fitFlags struct {
 	out, plot, report, trace string
 }
 
-func (f *fitFlags) register(flags *pflag.FlagSet) {
-	flags.SortFlags = false
+func (f *fitFlags) registerData(flags *pflag.FlagSet) {
 	f.input.register(flags)
 	flags.Var(parsedFlag(f.setTruncate), "truncate",
 		"values were recorded only within `LOW,HIGH`; an end may be inf or left out")
 	flags.Var(parsedFlag(f.setResolution), "resolution", "values were rounded to this `STEP`")
+	flags.Var(optionalFlag(&f.options.Cap), "cap",
+		"values that reach this `LIMIT` or timeout stand for any from there up")
+	flags.Var(lowerCaseFlag(&f.options.WeightKind), "weight-kind", "the weights' `KIND`: counts or survey")
+	flags.BoolVar(&f.options.Independent, "independent", false, "make no allowance for correlation in the rows' order")
+	flags.Var(lowerCaseFlag(&f.options.Block), "block", "fit the largest value of each `year`")
+	flags.Var(optionalFlag(&f.options.Threshold), "threshold", "fit the excesses over this `VALUE`")
+	flags.Var(parsedFlag(f.setGap), "gap",
+		"keep only the peak of exceedances within this `DURATION`, such as 3d or 12h")
+	flags.Var(numberFlag(&f.options.Years), "years", "the record lasted `N` years (default from its dates)")
+}
+
+func (f *fitFlags) registerModel(flags *pflag.FlagSet) {
 	flags.Var(listFlag(f.addFamily), "family",
 		"comma-separated `NAMES` of the families to try, with A+B for a mixture of both, or auto (default auto)")
 	flags.Var(parsedFlag(f.setComponents), "components",
 		"`K` components, or auto (default 1 for named families, else auto)")
 	flags.Var(listFlag(f.addFixed), "fix", "hold a parameter at a value: `NAME=VALUE`, such as xi=0 or mu2=80")
 	flags.Var(lowerCaseFlag(&f.options.Loss), "loss", "`LOSS` to minimise: likelihood or w2 (default likelihood)")
-	flags.Var(numbersFlag(&f.options.Quantiles), "quantile",
-		"quantiles with 95% intervals at this `LIST` of probabilities")
-	flags.Var(numbersFlag(&f.options.ReturnPeriods), "return-period",
-		"the levels exceeded once in each of this `LIST` of numbers of observations")
-	flags.Var(countFlag(&f.options.Bootstrap, 0), "bootstrap",
-		"take intervals and p-values from `N` refits each; 1000 is usual")
 	flags.Var(lowerCaseFlag(&f.options.Method), "method",
 		"`METHOD` of descent: gradient, diagonal, wasserstein, modified, fisher or proximal "+
 			"(default the loss's own)")
 	flags.StringVar(&f.start, "start", "", "run from this `MODEL`, with no search")
 	flags.Var(countFlag(&f.options.MaxIterations, 1), "max-iterations",
 		"take at most `N` steps from any start (default 1000)")
+}
+
+func (f *fitFlags) registerQuestions(flags *pflag.FlagSet) {
+	registerQuestions(flags, &f.options)
+	flags.Var(countFlag(&f.options.Bootstrap, 0), "bootstrap",
+		"take intervals and p-values from `N` refits each; 1000 is usual")
+}
+
+func (f *fitFlags) registerOutput(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.csv, "csv", false, "print CSV, a row for each group")
 	flags.Var(outputFlag(&f.out), "out", "save the fit as JSON in `FILE`, for eval, sample and export")
 	flags.Var(plotFlag(&f.plot), "plot", "draw the fit in `FILE`: .svg, .png or .pdf")
@@ -111,6 +128,32 @@ func (f *fitFlags) setTruncate(text string) error {
 func (f *fitFlags) setResolution(text string) error {
 	if err := numberFlag(&f.options.Resolution)(text); err != nil || !(f.options.Resolution > 0) {
 		return errors.New("use a number above 0, such as 0.1")
+	}
+	return nil
+}
+
+// optionalFlag reads a number for which 0 is a value like any other.
+func optionalFlag(dst **float64) parsedFlag {
+	return func(text string) error {
+		*dst = new(float64)
+		return numberFlag(*dst)(text)
+	}
+}
+
+// setGap takes days and weeks, beside the units of Go's durations.
+func (f *fitFlags) setGap(text string) (err error) {
+	number, unit := text, "days"
+	if i := strings.IndexFunc(text, unicode.IsLetter); i >= 0 {
+		number, unit = strings.TrimSpace(text[:i]), strings.ToLower(text[i:])
+	}
+	hours := map[string]float64{"d": 24, "day": 24, "w": 168, "week": 168, "hour": 1}[strings.TrimSuffix(unit, "s")]
+	if x, notNumber := strconv.ParseFloat(number, 64); notNumber == nil && hours > 0 && x*hours < 1e6 {
+		f.options.Gap = time.Duration(x * hours * float64(time.Hour))
+	} else {
+		f.options.Gap, err = time.ParseDuration(text)
+	}
+	if err != nil || f.options.Gap <= 0 {
+		return errors.New("use a length of time, such as 3d or 12h")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"math"
 	"slices"
@@ -21,17 +22,19 @@ type sheet struct {
 
 func newSheet(by []string, options fit.Options) sheet {
 	own := []string{"n", "family", "components", "status", "model"}
-	for _, name := range slices.Concat(parameterNames(options), quantileNames(options)) {
-		own = append(own, name, name+"_stderr", name+"_lower", name+"_upper")
+	quantiles, answers := options.Asked()
+	for _, name := range slices.Concat(parameterNames(options), columnsOf(quantiles, answers)) {
+		own = append(own, estimateColumns(name)...)
 	}
 	own = append(own, "loglik", "aic", "bic", "w2", "ks", "cvm", "ad", "g2", "df")
 	if options.Bootstrap > 0 {
 		own = append(own, "ks_p", "cvm_p", "ad_p", "g2_p")
 	}
 	own = append(own, "warnings", "error", "verdict", "verdict_reason", "diagnostics")
-	for _, name := range quantileNames(options) {
+	for _, name := range columnsOf(quantiles, nil) {
 		own = append(own, name+"_data", name+"_data_lower", name+"_data_upper")
 	}
+	own = append(own, "n_exact", "n_right", "n_left", "n_interval", "n_dropped", "n_effective", "value_unit")
 	s := sheet{place: map[string]int{}}
 	for _, name := range by {
 		if slices.Contains(own, strings.ToLower(name)) {
@@ -72,31 +75,29 @@ func parameterNames(options fit.Options) (names []string) {
 	return names
 }
 
-// quantileNames are in the order of a result's quantiles.
-func quantileNames(options fit.Options) (names []string) {
-	for _, p := range options.Quantiles {
-		names = append(names, quantileName(fit.Quantile{Probability: p}))
-	}
-	for _, period := range options.ReturnPeriods {
-		names = append(names, quantileName(fit.Quantile{ReturnPeriod: period}))
-	}
-	if t := options.Truncate; t != nil && (!math.IsInf(t.Low, 0) || !math.IsInf(t.High, 0)) {
-		for _, name := range names {
-			names = append(names, "recorded_"+name)
-		}
+func columnsOf(quantiles []fit.Quantile, answers []fit.Answer) (names []string) {
+	for _, r := range replies(quantiles, answers) {
+		names = append(names, r.column)
 	}
 	return names
 }
 
-func quantileName(q fit.Quantile) string {
-	name := "q" + numeral.Exact(q.Probability)
-	if q.ReturnPeriod > 0 {
-		name = "level" + numeral.Exact(q.ReturnPeriod)
+func estimateColumns(name string) []string {
+	return []string{name, name + "_stderr", name + "_lower", name + "_upper"}
+}
+
+// estimateCells are empty where a number is not finite or does not exist.
+func estimateCells(value float64, u *fit.Uncertainty) (cells [4]string) {
+	numbers := []float64{value}
+	if u != nil {
+		numbers = append(numbers, u.StdErr, u.Low, u.High)
 	}
-	if q.Recorded {
-		return "recorded_" + name
+	for i, x := range numbers {
+		if !math.IsInf(x, 0) {
+			cells[i] = numeral.Exact(x)
+		}
 	}
-	return name
+	return cells
 }
 
 func (s sheet) row(g fit.Group) []string {
@@ -113,10 +114,9 @@ func (s sheet) row(g fit.Group) []string {
 		}
 	}
 	estimate := func(name string, value float64, u *fit.Uncertainty) {
-		if number(name, value); u != nil {
-			number(name+"_stderr", u.StdErr)
-			number(name+"_lower", u.Low)
-			number(name+"_upper", u.High)
+		cells := estimateCells(value, u)
+		for i, column := range estimateColumns(name) {
+			text(column, cells[i])
 		}
 	}
 	r := g.Result
@@ -129,6 +129,7 @@ func (s sheet) row(g fit.Group) []string {
 	text("status", string(r.Status))
 	text("model", r.Model.String())
 	text("warnings", strings.Join(r.Warnings, " | "))
+	text("value_unit", table.Escape(r.Unit))
 	text("verdict", string(r.Verdict.Grade))
 	text("verdict_reason", r.Verdict.Reason)
 	codes := make([]string, len(r.Diagnostics))
@@ -138,6 +139,8 @@ func (s sheet) row(g fit.Group) []string {
 	text("diagnostics", strings.Join(codes, " | "))
 	for name, x := range map[string]float64{
 		"n": r.N, "components": float64(len(components)),
+		"n_exact": r.Records.Exact, "n_right": r.Records.Right, "n_left": r.Records.Left,
+		"n_interval": r.Records.Interval, "n_dropped": r.Records.Dropped, "n_effective": cmp.Or(r.EffectiveN, r.N),
 		"loglik": r.LogLik, "aic": r.AIC, "bic": r.BIC, "w2": r.W2,
 	} {
 		number(name, x)
@@ -145,16 +148,15 @@ func (s sheet) row(g fit.Group) []string {
 	for _, p := range r.Parameters {
 		estimate(parameterName(p.Name, p.Component, len(components)), p.Value, p.Uncertainty)
 	}
-	for _, q := range r.Quantiles {
-		name := quantileName(q)
-		if estimate(name, q.Value, q.Uncertainty); q.Data == nil {
+	for _, reply := range replies(r.Quantiles, r.Answers) {
+		if estimate(reply.column, reply.value, reply.uncertainty); reply.own == nil {
 			continue
 		}
-		if q.Data.Value != nil {
-			number(name+"_data", *q.Data.Value)
+		if reply.own.Value != nil {
+			number(reply.column+"_data", *reply.own.Value)
 		}
-		number(name+"_data_lower", q.Data.Low)
-		number(name+"_data_upper", q.Data.High)
+		number(reply.column+"_data_lower", reply.own.Low)
+		number(reply.column+"_data_upper", reply.own.High)
 	}
 	for _, statistic := range r.Statistics {
 		if number(string(statistic.Test), statistic.Value); statistic.Test == fit.G2 {
@@ -183,8 +185,8 @@ func groupRow(g fit.Group) (row []string) {
 		return append(row, "error: "+report.Printable(g.Err.Error()))
 	}
 	row = append(row, numeral.Exact(r.N), describeStatus(r.Status), describeStatus(r.Verdict.Grade))
-	for _, q := range r.Quantiles {
-		cell, u := describeQuantile(q, 4)
+	for _, reply := range replies(r.Quantiles, r.Answers) {
+		cell, u := reply.describe(4)
 		if u != nil {
 			cell += " (" + describeInterval(u) + ")"
 		}
@@ -194,7 +196,7 @@ func groupRow(g fit.Group) (row []string) {
 }
 
 func groupTable(by []string, options fit.Options, rows [][]string) string {
-	header := slices.Concat(by, []string{"n", "status", "verdict"}, quantileNames(options), []string{"model"})
+	header := slices.Concat(by, []string{"n", "status", "verdict"}, columnsOf(options.Asked()), []string{"model"})
 	for i := range by {
 		header[i] = report.Printable(header[i])
 	}

@@ -34,7 +34,7 @@ func countFlag(dst *int, least int) parsedFlag {
 func numbersFlag(dst *[]float64) parsedFlag {
 	return listFlag(func(item string) error {
 		x, err := strconv.ParseFloat(item, 64)
-		if *dst = append(*dst, x); err != nil {
+		if *dst = append(*dst, x); err != nil || math.IsNaN(x) {
 			return fmt.Errorf("%.40q is not a number; put commas between the numbers of a list", item)
 		}
 		return nil

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/monge-go/monge/dist"
+	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/interact"
 )
 
@@ -95,6 +96,22 @@ func (s modelSource) distribution() (dist.Model, error) {
 		return model, fmt.Errorf("%s: %w", displayName(s.argument), err)
 	}
 	return model, nil
+}
+
+// fit is a saved fit, or one that has only its model.
+func (s modelSource) fit() (*fit.Result, error) {
+	model, err := s.distribution()
+	if err != nil {
+		return nil, err
+	}
+	if text := bytes.TrimSpace(s.text); len(text) > 0 && text[0] == '{' {
+		if result, err := fit.Load(text); err == nil {
+			return result, nil
+		} else if !errors.Is(err, fit.ErrNoFit) {
+			return nil, fmt.Errorf("%s: %w", displayName(s.argument), err)
+		}
+	}
+	return &fit.Result{Candidate: fit.Candidate{Model: model}}, nil
 }
 
 func (s modelSource) interaction() (model interact.Model, err error) {

@@ -1,56 +1,105 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/internal/images"
 	"github.com/monge-go/monge/internal/report"
 	"github.com/monge-go/monge/nn"
 )
 
+// predictFlags are those of monge predict, which only a model of numbers takes.
+type predictFlags struct {
+	input     inputFlags
+	questions fit.Options
+}
+
 func (a *app) predictCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "predict NETWORK PATH…",
-		Short: "Classify images with a trained network",
-		Long: `Classify images with a trained network.
+	var f predictFlags
+	cmd := &cobra.Command{
+		Use:   "predict MODEL FILE | NETWORK PATH…",
+		Short: "Score rows by a fitted model, or classify images with a trained network",
+		Long: `Score rows by a fitted model, or classify images with a trained network.
+
+With a MODEL, each value in FILE gets a line of CSV with its log-density, its percentile
+and, for a mixture, its likeliest component and the probability of that.
 
 NETWORK is a file that train --out wrote. A PATH is a PNG or JPEG file, a CIFAR-10
 batch, an IDX file of images, a folder with such files at any depth, or - for standard
 input. Images are converted to the size and colours that the network was trained on.`,
-		Example: `  monge predict net.safetensors cat.jpg new-photos
+		Example: `  monge predict model.json new.csv --column waiting
+  monge predict net.safetensors cat.jpg new-photos
   monge predict net.safetensors cifar-10-batches-bin/test_batch.bin --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {
-				return errors.New("predict needs a NETWORK that train --out wrote, and a PATH of images")
+				return errors.New("predict needs a MODEL and a FILE of values, " +
+					"or a NETWORK that train --out wrote, and a PATH of images")
 			}
 			if i := slices.Index(args, "-"); i >= 0 && slices.Contains(args[i+1:], "-") {
 				return errors.New("standard input can be read only once; put the rest in files")
 			}
-			return nil
+			return f.questions.CheckQuestions()
 		},
-		RunE: workOnAll(func(ctx context.Context, args []string) error { return a.predict(ctx, args[0], args[1:]) }),
+		RunE: workOnAll(func(ctx context.Context, args []string) error { return a.predict(ctx, args[0], args[1:], f) }),
 	}
+	addFlagGroups(cmd, flagGroup{"Data", f.input.register},
+		flagGroup{"Questions", func(flags *pflag.FlagSet) { registerQuestions(flags, &f.questions) }})
+	return cmd
 }
 
-func readNetwork(path string) (saved *nn.Checkpoint, network *nn.Network, err error) {
-	var file []byte
-	if path == "-" {
-		file, err = io.ReadAll(os.Stdin)
-	} else {
-		file, err = os.ReadFile(path)
+func (a *app) predict(ctx context.Context, argument string, paths []string, f predictFlags) error {
+	file, err := readWhole(argument)
+	source := modelSource{argument: argument, isFormula: true}
+	switch {
+	case err != nil && !strings.Contains(argument, "("):
+		return fmt.Errorf("cannot read %s: %w; name a file that train --out or fit --out wrote",
+			displayName(argument), withoutPath(err))
+	case err == nil:
+		if source, err = readModelSource(argument, bytes.NewReader(file)); err != nil || !source.isText() {
+			return a.classify(ctx, argument, file, paths)
+		}
 	}
+	if len(paths) > 1 {
+		return errors.New("a model scores one FILE at a time")
+	}
+	return a.predictRows(ctx, source, paths[0], f)
+}
+
+// isText reports whether the source begins as a saved model or a formula does, and not as a network.
+func (s modelSource) isText() bool {
+	text := bytes.TrimSpace(s.text)
+	return len(text) > 0 && text[0] == '{' && !bytes.Contains(text[:min(len(text), 8)], []byte{0}) || isFormula(text)
+}
+
+func readWhole(path string) ([]byte, error) {
+	if path == "-" {
+		return io.ReadAll(os.Stdin)
+	}
+	return os.ReadFile(path)
+}
+
+func readNetwork(path string) (*nn.Checkpoint, *nn.Network, error) {
+	file, err := readWhole(path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read %s: %w; name a file that train --out wrote",
 			displayName(path), withoutPath(err))
 	}
+	return parseNetwork(path, file)
+}
+
+func parseNetwork(path string, file []byte) (saved *nn.Checkpoint, network *nn.Network, err error) {
 	if saved, err = nn.ReadCheckpoint(file); err == nil {
 		network, err = saved.Network()
 	}
@@ -60,8 +109,8 @@ func readNetwork(path string) (saved *nn.Checkpoint, network *nn.Network, err er
 	return saved, network, nil
 }
 
-func (a *app) predict(ctx context.Context, networkPath string, paths []string) error {
-	_, network, err := readNetwork(networkPath)
+func (a *app) classify(ctx context.Context, networkPath string, file []byte, paths []string) error {
+	_, network, err := parseNetwork(networkPath, file)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ func withFlag(message, option string) string {
 		return message
 	}
 	first, rest, more := strings.Cut(message, "\n")
-	if first += " (--" + option + ")"; more {
+	if first += " (--" + strings.ReplaceAll(option, " ", " or --") + ")"; more {
 		return first + "\n" + rest
 	}
 	return first

@@ -1,12 +1,14 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
 	"github.com/monge-go/monge/internal/model"
 	"github.com/monge-go/monge/internal/model/mixture"
 	"github.com/monge-go/monge/internal/numeral"
+	"github.com/monge-go/monge/internal/observed"
 	"github.com/monge-go/monge/internal/transport"
 )
 
@@ -18,10 +20,7 @@ func (f Fit) OnData() (findings []Finding) {
 	m, rows := f.Of, f.Of.Rows
 	distinct := len(rows.Values)
 	if value, count, ok := rows.HeaviestTie(); ok {
-		findings = append(findings, Say(Ties, "%s rows share the value %s, far more than the values near it. "+
-			"A continuous model cannot hold such a point mass; if it is a cap, a timeout or a code, leave those rows "+
-			"out, and if it is rounding, give its step",
-			numeral.Exact(count), numeral.Exact(m.Units.Original(value))).With(model.Resolution))
+		findings = append(findings, f.tie(value, count))
 	} else if m.Ranked && len(rows.Intervals) == 0 && distinct <= coarseValues &&
 		rows.Total >= coarseRepeats*float64(distinct) {
 		findings = append(findings, Say(CoarseData, "the data take only %d distinct values, like counts or coarsely "+
@@ -30,10 +29,12 @@ func (f Fit) OnData() (findings []Finding) {
 	}
 	if m.Least == m.Most && m.SmallClusters(f.Member) > 0 {
 		findings = append(findings, Say(SmallCluster, "a component is narrow and rests on fewer than %d rows, which "+
-			"may be a chance cluster; let the number of components be chosen automatically to check", mixture.ClusterRows))
+			"may be a chance cluster; let the number of components be chosen automatically to check",
+			mixture.ClusterRows))
 	}
 	if m.Least < m.Most && f.Size == m.Most {
-		findings = append(findings, Say(ComponentLimit, "the search ends at %d components; ask for more by number", m.Most))
+		findings = append(findings, Say(ComponentLimit,
+			"the search ends at %d components; ask for more by number", m.Most))
 	}
 	if math.IsInf(f.LogLik, 0) {
 		findings = append(findings, Say(NoLikelihood, "the model's density is zero or infinite at some of the values, "+
@@ -73,4 +74,37 @@ func (f Fit) Outliers(target *transport.Target) []Finding {
 	return []Finding{Say(W2Outliers, "%.0f%% of the W2 loss comes from %d of the %s points (%s), so these steer the "+
 		"fit; check them, or use the likelihood loss",
 		100*share, len(values), numeral.Exact(f.Of.Rows.Total), strings.Join(spelled, ", "))}
+}
+
+func (f Fit) tie(value, count float64) Finding {
+	const shared = "%s rows share the value %s, far more than the values near it. " +
+		"A continuous model cannot hold such a point mass; "
+	rows, at := numeral.Exact(count), numeral.Short(f.Of.Units.Original(value)+f.Threshold, 15)
+	if _, highest := f.Of.Rows.Extremes(); value == highest {
+		return Say(Ties, shared+"if it is a limit or a timeout, the true values lie beyond it, so keep those rows and "+
+			"give it as the cap", rows, at).With(model.Cap)
+	}
+	return Say(Ties, shared+"if it is a code, leave those rows out, and if it is rounding, give its step", rows, at).
+		With(model.Resolution)
+}
+
+// OnSampling returns the findings on how the rows came to be in the data.
+func OnSampling(rows *observed.Rows) (findings []Finding) {
+	effective := numeral.Count(math.Round(rows.Effective))
+	if rows.Survey && !rows.Declared {
+		findings = append(findings, Say(SurveyWeights, "the weights are not whole, so they are taken for survey "+
+			"weights, and the sample says as much as %s equal rows would; if they are counts, say so", effective).
+			With(model.WeightKind))
+	}
+	if rows.Serial {
+		findings = append(findings, Say(SerialCorrelation, "the rows are correlated in their order, so they say as "+
+			"much as about %s independent ones; the intervals and the ranking allow for that, unless "+
+			"you declare them independent", effective).With(model.Independent))
+	}
+	if years := rows.Selection.Incomplete; len(years) > 0 {
+		listed := strings.ReplaceAll(strings.Trim(fmt.Sprint(years), "[]"), " ", ", ")
+		findings = append(findings, Say(IncompleteYears, "these years are incomplete, so their largest values may be "+
+			"too low, and are left out: %s", listed))
+	}
+	return findings
 }

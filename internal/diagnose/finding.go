@@ -38,6 +38,11 @@ const (
 	FailedRefits      Code = "failed_refits"
 	FewRefits         Code = "few_refits"
 
+	SurveyWeights     Code = "survey_weights"
+	SerialCorrelation Code = "serial_correlation"
+	IncompleteYears   Code = "incomplete_years"
+
+	InfiniteMean   Code = "infinite_mean"
 	BeyondData     Code = "beyond_data"
 	AnswerFromData Code = "answer_from_data"
 )
@@ -71,4 +76,6 @@ type Fit struct {
 	Strayed bool
 	// Undetermined names a parameter that the data leave open.
 	Undetermined string
+	// Threshold is what was taken off the values, if they are excesses.
+	Threshold float64
 }

@@ -8,29 +8,29 @@ import (
 	"github.com/monge-go/monge/internal/observed"
 )
 
-// An end of the data's own interval fails with at most the probability usualMiss. One that fails with sureMiss
-// may cut another interval short, at next to no cost to its confidence.
-const usualMiss, sureMiss = 0.025, 0.0005
+// An end of the data's own interval that fails this many times less often may cut another interval short,
+// at next to no cost to its confidence.
+const surer = 50
 
 // A model that puts a quantile below this share of a first bucket is only following its formula towards 0.
 const vanishing = 1e-3
 
 // An Own is what the data say of a quantile under no model.
 type Own struct {
-	rows *observed.Rows
-	p    float64
+	rows    *observed.Rows
+	p, miss float64
 	// Class holds the data's quantile, at the share within of its weight.
 	Class  empirical.Interval
 	within float64
-	// Low and High are a 95% interval.
+	// Low and High are a confidence interval, each end of which fails with at most the probability miss.
 	Low, High float64
 }
 
 // OwnQuantile takes rows in their own units.
-func OwnQuantile(rows *observed.Rows, p float64) Own {
-	o := Own{rows: rows, p: p}
+func OwnQuantile(rows *observed.Rows, p, miss float64) Own {
+	o := Own{rows: rows, p: p, miss: miss}
 	o.Class, o.within = rows.Quantile(p)
-	o.Low, o.High = o.interval(usualMiss)
+	o.Low, o.High = o.interval(miss)
 	return o
 }
 
@@ -57,7 +57,7 @@ func (o Own) Value() (float64, bool) {
 // Beyond reports whether the quantile lies past all that the data locate: in an open class, or
 // so far out that less than one observation is expected there.
 func (o Own) Beyond() bool {
-	return math.IsInf(o.Class.Upper-o.Class.Lower, 0) || !o.rows.Shares() && o.rows.Total*min(o.p, 1-o.p) < 1-1e-9
+	return math.IsInf(o.Class.Upper-o.Class.Lower, 0) || !o.rows.Shares() && o.rows.Count()*min(o.p, 1-o.p) < 1-1e-9
 }
 
 // An Answer is a quantile with its interval. A value that is known only to be more or less than an end is infinite.
@@ -82,7 +82,7 @@ func (o Own) Complete(a Answer) Answer {
 func (o Own) Reconcile(a Answer, member family.Mixture, v Verdict) Answer {
 	if above, below := math.IsInf(o.Class.Upper, 1), math.IsInf(o.Class.Lower, -1); above || below {
 		unbounded := math.IsInf(a.Value, 0) || above && math.IsInf(a.High, 0) && v.Grade == Poor
-		if o.oneLimit(above) || unbounded {
+		if oneLimit(o.rows, above) || unbounded {
 			value := math.Inf(1)
 			if below {
 				value = math.Inf(-1)
@@ -103,7 +103,7 @@ func (o Own) Reconcile(a Answer, member family.Mixture, v Verdict) Answer {
 		v.Grade == Approximate || v.Grade == Poor {
 		return o.ownInterval(a)
 	}
-	low, high = o.interval(sureMiss)
+	low, high = o.interval(o.miss / surer)
 	a.Low, a.High = min(max(a.Low, low), a.Value), max(min(a.High, high), a.Value)
 	return a
 }
@@ -125,9 +125,9 @@ func (o Own) ownInterval(a Answer) Answer {
 }
 
 // oneLimit reports whether all rows that are open on one side end at the same place, as an open bucket's do.
-func (o Own) oneLimit(above bool) bool {
+func oneLimit(rows *observed.Rows, above bool) bool {
 	count := 0
-	for _, row := range o.rows.Intervals {
+	for _, row := range rows.Intervals {
 		if above && math.IsInf(row.Upper, 0) || !above && math.IsInf(row.Lower, 0) {
 			count++
 		}
@@ -167,4 +167,40 @@ func (o Own) withinClass(member family.Mixture) float64 {
 		return lower
 	}
 	return lower + o.within*(upper-lower)
+}
+
+// ReconcileShare makes a model's probability of at most x, or above it if upper, agree with rows in their own units.
+func ReconcileShare(a Answer, rows *observed.Rows, x float64, upper bool, miss float64, v Verdict) Answer {
+	low, least, most, high := rows.ShareInterval(x, miss)
+	if rows.Shares() {
+		return a
+	}
+	if upper {
+		low, least, most, high = 1-high, 1-most, 1-least, 1-low
+	}
+	if a.Value < low || a.Value > high {
+		a.Value, a.ValueFromData = min(max(a.Value, least), most), true
+	}
+	if a.ValueFromData || v.Grade == Approximate || v.Grade == Poor {
+		a.Low, a.High, a.IntervalFromData = low, high, true
+	}
+	return a
+}
+
+// MeanBound reports whether some rows have no upper end, so that no mean of the values can be had from the data.
+// If they are an open bucket, it also returns the least mean that the highest share of the rows can have, or else −Inf.
+func MeanBound(rows *observed.Rows, share float64) (least float64, open bool) {
+	if _, above := rows.Open(); above == 0 {
+		return math.Inf(-1), false
+	}
+	if last := rows.Classes()[len(rows.Classes())-1]; !math.IsInf(last.Upper, 0) || !oneLimit(rows, true) ||
+		!rows.Unselected() {
+		return math.Inf(-1), math.IsInf(last.Upper, 0)
+	}
+	lowers, _ := rows.Ends()
+	for i, left := lowers.Len()-1, share; i >= 0 && left > 0; i-- {
+		part := min(lowers.Weights[i]/lowers.Total, left)
+		least, left = least+part/share*lowers.Values[i], left-part
+	}
+	return least, true
 }

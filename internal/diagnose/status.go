@@ -8,7 +8,8 @@ import (
 	"github.com/monge-go/monge/internal/model/mixture"
 )
 
-// runaway is the logarithm of a recorded share at which a truncated fit that has not settled is leaving the data behind.
+// runaway is the logarithm of a recorded share at which a truncated fit that has not settled is
+// leaving the data behind.
 const runaway = -18
 
 // Status returns the findings that explain a status other than converged, and says which it is.
@@ -56,7 +57,7 @@ func (f Fit) HardEdge() bool { return slices.ContainsFunc(f.Member, f.Of.Unbound
 // Irregular reports whether the usual theory of maximum likelihood fails at the fit.
 func (f Fit) Irregular() bool {
 	irregular := func(c family.Component) bool { return c.Family.Regular != nil && !c.Family.Regular(c.Params) }
-	return f.Of.Loss.IsLikelihood() && len(f.Of.Rows.Values) > 0 && slices.ContainsFunc(f.Member, irregular)
+	return f.Of.Loss.IsLikelihood() && f.Of.Rows.HadValues() && slices.ContainsFunc(f.Member, irregular)
 }
 
 // Free says which of the member's weights and parameters were estimated, and lie within their limits.

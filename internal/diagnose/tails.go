@@ -30,6 +30,9 @@ type tailMisfit struct {
 func (f Fit) tails(grid observed.Grid) (found tailMisfit) {
 	rows, worst := f.Of.Rows, float64(chanceDeviance)
 	n := rows.Count()
+	if rows.Entries != nil { // the counts then depend on the entries
+		return found
+	}
 	// At least share of the data lie on one side of x, and so at most the rest on the other.
 	compare := func(x, share float64, upper bool) {
 		t := f.Member.Tail(x)
@@ -88,9 +91,8 @@ func (f Fit) describeTail(x, seen, expected float64, upper bool) string {
 	if upper {
 		tail, side = "upper", "above"
 	}
-	place := numeral.Significant(f.Of.Units.Original(x), f.Digits())
-	if f.Of.Rows.Shares() {
-		n := f.Of.Rows.Count()
+	place := numeral.Significant(f.Of.Units.Original(x)+f.Threshold, f.Digits())
+	if n := f.Of.Rows.Count(); n != f.Of.Rows.Total {
 		return fmt.Sprintf("The %s tail is wrong: the model puts %s %s %s, and the data have %s there.",
 			tail, numeral.Percent(expected/n), side, place, numeral.Percent(seen/n))
 	}
@@ -108,5 +110,6 @@ func (f Fit) describeTail(x, seen, expected float64, upper bool) string {
 // Digits are the significant ones that tell the data's values apart.
 func (f Fit) Digits() int {
 	s := f.Of.Sample
-	return numeral.DigitsBetween(f.Of.Units.Original(s.Values[s.Rank(0.25)]), f.Of.Units.Original(s.Values[s.Rank(0.75)]))
+	quartile := func(p float64) float64 { return f.Of.Units.Original(s.Values[s.Rank(p)]) }
+	return numeral.DigitsBetween(quartile(0.25), quartile(0.75))
 }

@@ -50,12 +50,16 @@ type Evidence struct {
 
 // Verdict grades the model against the data.
 func (f Fit) Verdict(more Evidence) Verdict {
-	rows, intervals := f.Of.Rows, f.Of.Rows.Intervals
-	if rows.Buckets == nil {
-		intervals = f.Of.FewIntervals()
+	rows, member := f.Of.Rows, f.Member
+	intervals, entries := f.Of.FewIntervals()
+	if rows.Buckets != nil {
+		intervals = rows.Intervals
+	}
+	if first := rows.FirstEntry(); member.Tail(first).Side(false) > 0.01 { // so that the cells lie where the rows do
+		member, _ = member.Within(first, math.Inf(1))
 	}
 	grid := rows.ApparentGrid()
-	test := gof.Grouped(f.Member, f.Free(), rows, intervals, grid)
+	test := gof.Grouped(member, f.Free(), rows, intervals, entries, grid)
 	tails := f.tails(grid)
 	sureGap := max(tails.gap, test.Gap)
 	if grid.Step == 0 { // on a grid, KS and the bootstrap see the rounding
@@ -107,9 +111,10 @@ func (e Evidence) combine(p float64) float64 {
 // whyUntested is empty if a test that found nothing means something.
 func (f Fit) whyUntested(saturated bool, informative float64, refits int) string {
 	switch rows := f.Of.Rows; {
-	case !rows.Counted():
-		return "The weights are not whole counts, so the size of the sample is unknown, and with it what chance explains."
-	case rows.Total < fewObservations:
+	case !rows.Counted() && !(rows.Survey && rows.Declared):
+		return "The weights are not whole counts, so the size of the sample is unknown, " +
+			"and with it what chance explains."
+	case rows.Count() < fewObservations:
 		return "So few observations can hardly reveal a wrong model."
 	case informative < fewUncensored:
 		return "So few uncensored observations can hardly reveal a wrong model."

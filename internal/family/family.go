@@ -55,6 +55,8 @@ type Family struct {
 	Corner func(params, values, weights []float64) int
 	// Kink is set if the log-density can have a kink at the value of a parameter. It returns that parameter, or −1.
 	Kink func(params []float64) int
+	// PartialMean, the sum of the values above x times their probabilities, is set for a family of counts.
+	PartialMean func(params []float64, x float64) float64
 	// Regular is set if the estimates of some members are not asymptotically normal.
 	Regular func(params []float64) bool
 	// Concentrated says that the ratio of the two parameters sets the mean, and that

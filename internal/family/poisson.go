@@ -8,11 +8,12 @@ import (
 
 // Poisson gives the count k the probability mean^k·exp(−mean)/k!.
 var Poisson = &Family{
-	Name:    "poisson",
-	Params:  []Param{{Name: "mean", Role: Scale}},
-	Support: Counts,
-	New:     func(p []float64) Dist { return poisson(p[0]) },
-	Place:   func(mean, sd float64) []float64 { return []float64{max(math.Expm1(mean+sd*sd/2), 0.01)} },
+	Name:        "poisson",
+	Params:      []Param{{Name: "mean", Role: Scale}},
+	Support:     Counts,
+	New:         func(p []float64) Dist { return poisson(p[0]) },
+	Place:       func(mean, sd float64) []float64 { return []float64{max(math.Expm1(mean+sd*sd/2), 0.01)} },
+	PartialMean: func(p []float64, x float64) float64 { return p[0] * poisson(p[0]).Tail(x-1, nil).Side(true) },
 }
 
 // A poisson count exceeds k if the event after the k-th, whose time has a gamma distribution, comes by time 1.

@@ -2,6 +2,7 @@ package gof
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -30,16 +31,16 @@ type Test struct {
 // A censored row counts in each cell by its conditional probability, and the counts' covariance loses that
 // missing information (Louis, "Finding the observed information matrix when using the EM algorithm").
 //
-// Free has an entry for each of [family.Mixture.Dim]. Intervals may be a summary of the rows' own,
+// Free has an entry for each of [family.Mixture.Dim]. Intervals and entries may be a summary of the rows' own,
 // and the grid is that on which exact values lie, if any.
 func Grouped(
-	m family.Mixture, free []bool, rows *observed.Rows, intervals []empirical.Interval, grid observed.Grid,
+	m family.Mixture, free []bool, rows *observed.Rows, intervals, entries []empirical.Interval, grid observed.Grid,
 ) Test {
 	c := newCells(m, rows, grid)
 	if len(c.edges) == 0 {
 		return Test{P: 1}
 	}
-	r := c.residuals(m, rows, intervals)
+	r := c.residuals(m, rows, intervals, entries)
 	test, sum := Test{P: 1, DF: len(c.edges)}, 0.0
 	for _, count := range r.counts {
 		sum += count
@@ -76,14 +77,21 @@ type residuals struct {
 	covariance [][]float64
 }
 
-func (c cells) residuals(m family.Mixture, rows *observed.Rows, intervals []empirical.Interval) residuals {
+func (c cells) residuals(m family.Mixture, rows *observed.Rows, intervals, entries []empirical.Interval) residuals {
 	size, n := len(c.masses), rows.Count()
 	r := residuals{n, c.masses, make([]float64, size), make([][]float64, size)}
-	entries, perWeight := make([]float64, size*size), n/rows.Total
+	backing, perWeight := make([]float64, size*size), n/rows.Total
+	// A row that entered late is expected where one censored at its entry would be.
+	early := n
+	intervals = slices.Clip(intervals)
+	for _, entry := range entries {
+		early, entry.Weight = early-perWeight*entry.Weight, -entry.Weight
+		intervals = append(intervals, entry)
+	}
 	for k, mass := range c.masses {
-		r.covariance[k] = floats.ScaleTo(entries[k*size:(k+1)*size], -n*mass, c.masses)
-		r.covariance[k][k] += n * mass
-		r.counts[k] = -n * mass
+		r.covariance[k] = floats.ScaleTo(backing[k*size:(k+1)*size], -early*mass, c.masses)
+		r.covariance[k][k] += early * mass
+		r.counts[k] = -early * mass
 	}
 	for k, from := 0, 0; from < len(rows.Values); k++ {
 		to := len(rows.Values)

@@ -51,18 +51,20 @@ func (b Bootstrap[P]) Run(ctx context.Context, measure func(model.Model[P], P) [
 			}
 		})
 	}
-	return slices.DeleteFunc(rows, func(row []float64) bool { return row == nil || slices.ContainsFunc(row, math.IsNaN) })
+	failed := func(row []float64) bool { return row == nil || slices.ContainsFunc(row, math.IsNaN) }
+	return slices.DeleteFunc(rows, failed)
 }
 
-// Interval is the 95% percentile interval of measurement i. It reports false if its spread is not finite.
-func (r Replicates) Interval(i int) (Interval, bool) {
+// Interval is the percentile interval of measurement i that leaves out a share at each end.
+// It reports false if its spread is not finite.
+func (r Replicates) Interval(i int, miss float64) (Interval, bool) {
 	values := make([]float64, len(r))
 	for b, row := range r {
 		values[b] = row[i]
 	}
 	slices.Sort(values)
 	spread := stat.StdDev(values, nil)
-	return Interval{spread, percentile(values, 0.025), percentile(values, 0.975)}, spread-spread == 0
+	return Interval{spread, percentile(values, miss), percentile(values, 1-miss)}, spread-spread == 0
 }
 
 // percentile puts the k-th of n ascending values at k/(n+1), which a new value falls below that often.

@@ -29,10 +29,10 @@ func Charged(logLik float64, parameters, components int) float64 {
 	return -2*logLik + float64(parameters+componentCharge*components)
 }
 
-// Remaining is the root of the deviance that a model may still spend within a 95% interval, if its
+// Remaining is the root of the deviance that a model may still spend within an interval of z, if its
 // [Charged] deviance is so far behind the best. It is 0 if nothing is left.
-func Remaining(behind float64) float64 {
-	if left := Z95*Z95 - max(behind, 0); left > 0 {
+func Remaining(z, behind float64) float64 {
+	if left := z*z - max(behind, 0); left > 0 {
 		return math.Sqrt(left)
 	}
 	return 0
@@ -40,7 +40,7 @@ func Remaining(behind float64) float64 {
 
 // Envelope widens the chosen model's interval around its estimate by the rivals' profile intervals.
 // That is the profile interval of the union of the models.
-func Envelope[P any](ctx context.Context, estimate float64, own Interval, rivals []Rival[P]) Interval {
+func Envelope[P any](ctx context.Context, z, estimate float64, own Interval, rivals []Rival[P]) Interval {
 	ends := [2]float64{own.Low, own.High}
 	parallel.Each(2, func(side int) {
 		sign, reach := float64(2*side-1), ends[side]-estimate
@@ -51,7 +51,7 @@ func Envelope[P any](ctx context.Context, estimate float64, own Interval, rivals
 				end = r.Shift + r.Scale*r.Information.gauge(ctx, r.Target).end(ctx, r.Z, sign, known)
 			}
 			if math.IsNaN(end) { // it borrows the chosen model's width
-				end = r.Shift + r.Scale*r.Target.Of(r.Member) + reach*r.Z/Z95
+				end = r.Shift + r.Scale*r.Target.Of(r.Member) + reach*r.Z/z
 			}
 			if sign*end > sign*ends[side] {
 				ends[side] = end

@@ -68,17 +68,26 @@ func (g *gauge[P]) measure(x []float64) {
 	}
 }
 
-// stdErr is that of the delta method at the optimum, on the axis. It also reports whether most of
-// it comes from directions in which the likelihood is flat.
-func (g *gauge[P]) stdErr() (stdErr float64, flat bool) {
+// stdErr is that of the delta method at the optimum, on the axis. The sandwich's is inflation times that.
+// It also reports whether most of it comes from directions in which the likelihood is flat.
+func (g *gauge[P]) stdErr() (stdErr, inflation float64, flat bool) {
 	if g.measure(g.x); len(g.roots) < len(g.inner) {
-		return math.NaN(), true
+		return math.NaN(), 1, true
 	}
 	sum := make([]float64, len(g.inner))
 	for a, i := range g.inner {
 		floats.AddScaled(sum, g.grad[i], g.roots[a])
 	}
-	return floats.Norm(sum, 2), floats.Norm(sum[:g.flatRoots], 2) > floats.Norm(sum[g.flatRoots:], 2)
+	stdErr, flat = floats.Norm(sum, 2), floats.Norm(sum[:g.flatRoots], 2) > floats.Norm(sum[g.flatRoots:], 2)
+	if g.variability == nil || flat || stdErr == 0 {
+		return stdErr, 1, flat
+	}
+	influence, spread := make([]float64, len(g.x)), make([]float64, len(g.x))
+	for a, i := range g.inner {
+		influence[i] = floats.Dot(g.roots[a], sum) / stdErr
+	}
+	g.variability.MulVec(spread, influence)
+	return stdErr, math.Sqrt(floats.Dot(spread, influence)), flat
 }
 
 // Wald returns a function that gives a target z standard errors each way on its axis, or reports false.
@@ -87,7 +96,8 @@ func (in *Information[P]) Wald(ctx context.Context, z float64) func(model.Target
 	shared := in.gauge(ctx, model.Target[P]{})
 	return func(t model.Target[P]) (Interval, bool) {
 		shared.aim(t)
-		stdErr, flat := shared.stdErr()
+		stdErr, inflation, flat := shared.stdErr()
+		stdErr *= inflation
 		axis := shared.target.Axis
 		_, slope := axis.FromAxis(shared.value)
 		low, _ := axis.FromAxis(shared.value - z*stdErr)

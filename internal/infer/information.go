@@ -14,9 +14,6 @@ import (
 	"github.com/monge-go/monge/optim"
 )
 
-// Z95 is the number of standard errors in half a 95% interval.
-const Z95 = 1.959963984540054
-
 const (
 	differenceStep = 3e-5 // of a coordinate's scale
 	// widestError is a standard error, in scales, past which the likelihood counts as flat.
@@ -34,27 +31,33 @@ type Information[P any] struct {
 	member P
 	x      []float64
 	best   float64   // the objective there
+	tilt   []float64 // is added to its gradient
 	free   []int     // the coordinates that vary, with those on a bound
 	inner  []int     // and without them
 	steps  []float64 // for differences, by coordinate
 	// roots has a row for each inner coordinate. Their products are the covariances, if the first
 	// flatRoots directions are given the largest error that can be told from infinite.
-	roots     [][]float64
-	flatRoots int
-	kinked    bool
+	roots       [][]float64
+	flatRoots   int
+	kinked      bool
+	variability optim.Dense // or nil
 	// Flattest is a coordinate along which the likelihood is flat, or −1.
 	Flattest int
 }
 
 // NewInformation differentiates the gradient on the model's nodes. The model's loss must be the likelihood.
 // It reports false if the member is not valid.
-func NewInformation[P any](ctx context.Context, m model.Model[P], member P) (*Information[P], bool) {
+//
+// If the nodes only stand in for the data of which the member is the optimum, recentre tilts their likelihood to
+// have its peak there too.
+func NewInformation[P any](ctx context.Context, m model.Model[P], member P, recentre bool) (*Information[P], bool) {
 	p, ok := m.Problem(ctx, member, model.Nodes)
 	if !ok {
 		return nil, false
 	}
 	in := &Information[P]{model: m, member: member, x: p.Start, Flattest: -1}
-	if in.best = p.Objective(make([]float64, len(in.x)), in.x); in.best-in.best != 0 {
+	grad := make([]float64, len(in.x))
+	if in.best = p.Objective(grad, in.x); in.best-in.best != 0 {
 		return nil, false
 	}
 	for i, x := range in.x {
@@ -64,7 +67,13 @@ func NewInformation[P any](ctx context.Context, m model.Model[P], member P) (*In
 			}
 		}
 	}
+	if in.tilt = make([]float64, len(in.x)); recentre {
+		for _, i := range in.inner {
+			in.tilt[i] = -grad[i]
+		}
+	}
 	curvature, hessian := describe(p, m.Traits().Count), make(optim.Dense, len(in.x))
+	in.variability = curvature.Variability
 	in.steps = floats.ScaleTo(make([]float64, len(in.x)), differenceStep, curvature.Scales)
 	for _, i := range in.inner {
 		hessian[i] = in.slopeOfGradient(p, i)

@@ -29,13 +29,13 @@ const (
 // It reports false if the target has no finite estimate or slope.
 func (in *Information[P]) Profile(ctx context.Context, t model.Target[P], z float64) (Interval, bool) {
 	g := in.gauge(ctx, t)
-	stdErr, flat := g.stdErr()
+	stdErr, inflation, flat := g.stdErr()
 	estimate := g.value
 	low, high := g.end(ctx, z, -1, math.NaN()), g.end(ctx, z, 1, math.NaN())
 	if _, slope := g.target.Axis.FromAxis(estimate); flat {
 		stdErr = math.Inf(1)
 	} else {
-		stdErr *= slope
+		stdErr *= slope * inflation
 	}
 	return Interval{stdErr, low, high}, stdErr >= 0 && low <= high
 }
@@ -43,13 +43,14 @@ func (in *Information[P]) Profile(ctx context.Context, t model.Target[P], z floa
 // end is the lower or the upper one of a profile interval, by its sign, or NaN. It may stop short
 // if it lies within a known end.
 func (g *gauge[P]) end(ctx context.Context, z, sign, known float64) float64 {
-	stdErr, _ := g.stdErr()
+	stdErr, inflation, _ := g.stdErr()
+	z *= inflation // Rao and Scott's first-order correction
 	estimate, distance := g.value, z*stdErr
 	if estimate-estimate != 0 {
 		return math.NaN()
 	}
 	// At a kink a descent stalls, so the delta method has to do.
-	if stdErr > 0 && !g.kinked && math.Abs(g.best) < hugeLoss {
+	if distance > 0 && !g.kinked && math.Abs(g.best) < hugeLoss {
 		covered := sign * (g.target.Axis.ToAxis(known) - estimate)
 		if !(covered > 0) {
 			covered = 0
@@ -99,7 +100,7 @@ func (p profile[P]) follow(ctx context.Context, stdErr, covered float64) float64
 			}
 			if now.root > p.z {
 				outer = now
-			} else if inner = now; now.distance > boundless {
+			} else if inner = now; now.distance > boundless || p.divergesBeyond(now.x) {
 				return math.Inf(1)
 			} else if linear := (p.z*p.z - now.root*now.root) / 2 / now.slope; !(step > 0 && step < linear) {
 				step = linear // no convex profile ends later
@@ -122,10 +123,20 @@ func (p profile[P]) follow(ctx context.Context, stdErr, covered float64) float64
 	switch {
 	case outer.x != nil: // the profile jumps
 		return outer.distance
-	case math.IsInf(outer.distance, 1) && inner.root < p.z/2: // only the range of numbers has stopped it
+	case math.IsInf(outer.distance, 1) && inner.root < 0.9*p.z: // only the range of numbers has stopped it
 		return math.Inf(1)
 	}
 	return max(inner.distance, min(p.z*stdErr, firstAim))
+}
+
+// divergesBeyond reports whether the target turns infinite a little further from the optimum than x, and
+// still within the threshold. A mean does so as a tail grows heavy, and no descent can follow it there.
+func (p profile[P]) divergesBeyond(x []float64) bool {
+	further := slices.Clone(p.x)
+	floats.AddScaled(further, 1.1, floats.SubTo(make([]float64, len(x)), x, p.x))
+	member, ok := p.problem.Member(further)
+	return ok && p.target.Of(member) == math.Inf(int(p.sign)) &&
+		2*(p.problem.Objective(make([]float64, len(x)), further)-p.best) < p.z*p.z
 }
 
 // penalised descends from x under a penalty of that width around a distance from the estimate.
@@ -140,6 +151,9 @@ func (p profile[P]) penalised(ctx context.Context, x []float64, centre, width fl
 		value := p.problem.Objective(grad, x)
 		if value-value != 0 {
 			return value
+		}
+		for i, slope := range p.tilt {
+			value, grad[i] = value+slope*(x[i]-p.x[i]), grad[i]+slope
 		}
 		off := miss(x)
 		floats.AddScaled(grad, p.sign*off/width, p.grad)

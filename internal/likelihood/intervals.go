@@ -3,6 +3,7 @@ package likelihood
 import (
 	"slices"
 
+	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/special"
 )
@@ -13,41 +14,76 @@ const (
 	sliver = 1e-7
 )
 
-// intervals returns the bins' log-likelihood and adds its gradient to grad.
-func (l *Loss) intervals(m family.Mixture, grad []float64) (sum float64) {
-	l.tails.Fill(m, &l.grid)
-	l.mass = slices.Grow(l.mass[:0], len(m))[:len(m)]
-	for _, b := range l.bins {
+// bins are intervals between the points of a grid, so that each end's tail is taken once.
+type bins struct {
+	list []bin
+	grid family.Grid
+}
+
+type bin struct {
+	lower, upper int
+	weight       float64
+}
+
+// set gives entries a negative weight, since a row's likelihood is divided by the probability of its entry.
+func (b *bins) set(like family.Mixture, intervals, entries []empirical.Interval) {
+	count := len(intervals) + len(entries)
+	edges := slices.Grow(b.grid.X[:0], 2*count)
+	for _, rows := range [...][]empirical.Interval{intervals, entries} {
+		for _, row := range rows {
+			edges = append(edges, row.Lower)
+		}
+		for _, row := range rows {
+			edges = append(edges, row.Upper)
+		}
+	}
+	slices.Sort(edges)
+	edges, b.list = slices.Compact(edges), slices.Grow(b.list[:0], count)
+	for kind, rows := range [...][]empirical.Interval{intervals, entries} {
+		for _, row := range rows {
+			lower, _ := slices.BinarySearch(edges, row.Lower)
+			upper, _ := slices.BinarySearch(edges, row.Upper)
+			b.list = append(b.list, bin{lower, upper, row.Weight * float64(1-2*kind)})
+		}
+	}
+	b.grid.Set(edges, like)
+}
+
+// binned returns the bins' log-likelihood and adds its gradient to grad.
+func (s *scratch) binned(m family.Mixture, bins *bins, grad []float64) (sum float64) {
+	s.tails.Fill(m, &bins.grid)
+	s.mass = slices.Grow(s.mass[:0], len(m))[:len(m)]
+	for _, b := range bins.list {
 		var mass, tails float64
-		for k, part := range l.tails.Parts {
-			l.mass[k] = m[k].Weight * max(family.Between(part[b.lower], part[b.upper]), 0)
-			mass += l.mass[k]
+		for k, part := range s.tails.Parts {
+			s.mass[k] = m[k].Weight * max(family.Between(part[b.lower], part[b.upper]), 0)
+			mass += s.mass[k]
 			tails += m[k].Weight * part[b.lower].P
 		}
-		lower, upper := l.grid.X[b.lower], l.grid.X[b.upper]
+		lower, upper := bins.grid.X[b.lower], bins.grid.X[b.upper]
 		switch {
 		case mass < sliver*tails:
-			l.densities.At(m, lower/2+upper/2)
-			sum += l.densities.LogLikelihood(m, []float64{b.weight}, grad) + b.weight*special.Log(upper-lower)
+			s.densities.At(m, lower/2+upper/2)
+			sum += s.densities.LogLikelihood(m, []float64{b.weight}, grad) + b.weight*special.Log(upper-lower)
 		case mass < underflow:
 			sum += b.weight * m.LogMass(lower, upper, grad, b.weight)
 		default:
 			sum += b.weight * special.Log(mass)
-			l.addScore(m, b, b.weight/mass, grad)
+			s.addScore(m, b, b.weight/mass, grad)
 		}
 	}
 	return sum
 }
 
-func (l *Loss) addScore(m family.Mixture, b bin, factor float64, grad []float64) {
+func (s *scratch) addScore(m family.Mixture, b bin, factor float64, grad []float64) {
 	j := 0
 	for k := range m {
 		c := &m[k]
 		if len(m) > 1 {
-			grad[k] += factor*l.mass[k] - b.weight*c.Weight
+			grad[k] += factor*s.mass[k] - b.weight*c.Weight
 		}
 		for range c.Params {
-			grad[len(m)+j] += factor * c.Weight * (l.tails.Grad[j][b.upper] - l.tails.Grad[j][b.lower])
+			grad[len(m)+j] += factor * c.Weight * (s.tails.Grad[j][b.upper] - s.tails.Grad[j][b.lower])
 			j++
 		}
 	}

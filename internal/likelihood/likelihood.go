@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/family"
@@ -26,40 +25,27 @@ const (
 type Data struct {
 	values, weights []float64
 	points          family.Points // of all values, if there are few
-	bins            []bin
-	grid            family.Grid
-	total           float64
-	exact           float64 // the points' part of total
+	// intervals has the rows' own, and then those of the entries.
+	intervals [2][]empirical.Interval
+	bins      bins // of all those, if there are few
+	total     float64
+	exact     float64 // the points' part of total
 }
 
-// A bin is an interval between two points of the grid.
-type bin struct {
-	lower, upper int
-	weight       float64
-}
-
-// New keeps values and weights.
-func New(families []*family.Family, values, weights []float64, intervals []empirical.Interval) *Data {
+// New keeps the slices. An entry is the interval in which its rows had to lie to be seen.
+func New(families []*family.Family, values, weights []float64, intervals, entries []empirical.Interval) *Data {
 	d := &Data{values: values, weights: weights, exact: floats.Sum(weights)}
-	d.total = d.exact
+	d.intervals, d.total = [2][]empirical.Interval{intervals, entries}, d.exact
+	for _, row := range intervals {
+		d.total += row.Weight
+	}
 	like := family.Of(families)
 	if len(values) <= cached {
 		d.points.Set(values, like.Support())
 	}
-	edges := make([]float64, 0, 2*len(intervals))
-	d.bins = make([]bin, 0, len(intervals))
-	for _, v := range intervals {
-		edges = append(edges, v.Lower, v.Upper)
+	if count := len(intervals) + len(entries); count > 0 && count <= cached {
+		d.bins.set(like, intervals, entries)
 	}
-	slices.Sort(edges)
-	edges = slices.Compact(edges)
-	for _, v := range intervals {
-		lower, _ := slices.BinarySearch(edges, v.Lower)
-		upper, _ := slices.BinarySearch(edges, v.Upper)
-		d.bins = append(d.bins, bin{lower, upper, v.Weight})
-		d.total += v.Weight
-	}
-	d.grid.Set(edges, like)
 	return d
 }
 
@@ -72,9 +58,7 @@ func (d *Data) LogLikelihood(value, scale float64) float64 {
 // A Loss evaluates mixtures on its data. It holds buffers, so it serves one descent at a time.
 type Loss struct {
 	*Data
-	densities family.Densities
-	tails     family.Tails
-	mass      []float64
+	scratch
 }
 
 // Value returns the negative log-likelihood of an observation, on average, and stores
@@ -88,82 +72,80 @@ func (l *Loss) Value(ctx context.Context, m family.Mixture, grad []float64) floa
 		l.densities.Fill(m, l.points)
 		sum = l.densities.LogLikelihood(m, l.weights, grad)
 	}
-	if len(l.bins) > 0 {
-		sum += l.intervals(m, grad)
+	if len(l.bins.list) > 0 {
+		sum += l.binned(m, &l.bins, grad)
+	} else {
+		sum += l.manyIntervals(ctx, m, grad)
 	}
 	floats.Scale(-1/l.total, grad)
 	return -sum / l.total
 }
 
 type scratch struct {
-	points    family.Points
+	batch     family.Points
 	densities family.Densities
+	block     bins
+	tails     family.Tails
+	mass      []float64
 }
 
-// eachBatch evaluates m on all cores, and passes each batch's first index to visit.
-func eachBatch(ctx context.Context, m family.Mixture, values []float64, visit func(from, to int, d *family.Densities)) {
-	parallel.EachWith(parallel.Blocks(len(values), task), func() *scratch { return new(scratch) }, func(s *scratch, t int) {
-		for from := t * task; from < min((t+1)*task, len(values)) && ctx.Err() == nil; from += batch {
-			to := min(from+batch, len(values))
-			s.points.Set(values[from:to], m.Support())
-			s.densities.Fill(m, s.points)
-			visit(from, to, &s.densities)
-		}
-	})
-}
+func newScratch() *scratch { return new(scratch) }
 
-func (l *Loss) manyPoints(ctx context.Context, m family.Mixture, grad []float64) (sum float64) {
+// inBatches cuts so many rows into batches, on all cores. It returns the sum of what visit does, and adds
+// what that adds to a gradient to grad. It is NaN once ctx has ended.
+func inBatches(
+	ctx context.Context, rows int, grad []float64, visit func(s *scratch, from, to int, grad []float64) float64,
+) (sum float64) {
+	if rows == 0 {
+		return 0
+	}
 	// A task's row has its gradient, its sum and a cache line of padding.
-	width := len(grad) + 9
-	rows := make([]float64, parallel.Blocks(len(l.values), task)*width)
-	eachBatch(ctx, m, l.values, func(from, to int, d *family.Densities) {
-		row := rows[from/task*width:]
-		row[len(grad)] += d.LogLikelihood(m, l.weights[from:to], row)
+	tasks, width := parallel.Blocks(rows, task), len(grad)+9
+	parts := make([]float64, tasks*width)
+	parallel.EachWith(tasks, newScratch, func(s *scratch, t int) {
+		part := parts[t*width:]
+		for from := t * task; from < min((t+1)*task, rows) && ctx.Err() == nil; from += batch {
+			part[len(grad)] += visit(s, from, min(from+batch, rows), part[:len(grad)])
+		}
 	})
 	if ctx.Err() != nil {
 		return math.NaN()
 	}
-	for row := range slices.Chunk(rows, width) {
-		floats.Add(grad, row[:len(grad)])
-		sum += row[len(grad)]
+	for part := range slices.Chunk(parts, width) {
+		floats.Add(grad, part[:len(grad)])
+		sum += part[len(grad)]
+	}
+	return sum
+}
+
+func (s *scratch) fill(m family.Mixture, values []float64) *family.Densities {
+	s.batch.Set(values, m.Support())
+	s.densities.Fill(m, s.batch)
+	return &s.densities
+}
+
+func (d *Data) manyPoints(ctx context.Context, m family.Mixture, grad []float64) float64 {
+	return inBatches(ctx, len(d.values), grad, func(s *scratch, from, to int, grad []float64) float64 {
+		return s.fill(m, d.values[from:to]).LogLikelihood(m, d.weights[from:to], grad)
+	})
+}
+
+func (d *Data) manyIntervals(ctx context.Context, m family.Mixture, grad []float64) (sum float64) {
+	for kind, rows := range d.intervals {
+		sum += inBatches(ctx, len(rows), grad, func(s *scratch, from, to int, grad []float64) float64 {
+			var parts [2][]empirical.Interval
+			parts[kind] = rows[from:to]
+			s.block.set(m, parts[0], parts[1])
+			return s.binned(m, &s.block, grad)
+		})
 	}
 	return sum
 }
 
 // Shares stores the part of each point's weight that component k accounts for.
 func (d *Data) Shares(ctx context.Context, dst []float64, m family.Mixture, k int) {
-	eachBatch(ctx, m, d.values, func(from, to int, densities *family.Densities) {
-		floats.MulTo(dst[from:to], d.weights[from:to], densities.Rows[k])
+	inBatches(ctx, len(d.values), nil, func(s *scratch, from, to int, _ []float64) float64 {
+		floats.MulTo(dst[from:to], d.weights[from:to], s.fill(m, d.values[from:to]).Rows[k])
+		return 0
 	})
-}
-
-// ScoreProducts returns the mean over the observations of the score times its transpose,
-// in the coordinates into which pull turns rows of derivatives.
-func (d *Data) ScoreProducts(m family.Mixture, pull func(rows [][]float64)) *mat.SymDense {
-	var at family.Points
-	var densities family.Densities
-	at.Set(d.values, m.Support())
-	densities.Fill(m, at)
-	rows, score := densities.Rows, make([]float64, m.Dim())
-	for k, c := range m {
-		floats.AddConst(-c.Weight, rows[k])
-	}
-	weights := slices.Clone(d.weights)
-	for _, b := range d.bins {
-		clear(score)
-		m.LogMass(d.grid.X[b.lower], d.grid.X[b.upper], score, 1)
-		for j := range rows {
-			rows[j] = append(rows[j], score[j])
-		}
-		weights = append(weights, b.weight)
-	}
-	pull(rows)
-	products := mat.NewSymDense(len(rows), nil)
-	for i, w := range weights {
-		for j, row := range rows {
-			score[j] = row[i]
-		}
-		products.SymRankOne(products, w/d.total, mat.NewVecDense(len(score), score))
-	}
-	return products
 }

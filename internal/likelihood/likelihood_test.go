@@ -21,7 +21,7 @@ func TestValueAndGradientOnPointsAndIntervals(t *testing.T) {
 	for _, f := range family.Continuous() {
 		for _, n := range []int{10, 40_000} {
 			values, weights := floats.Span(make([]float64, n), 0.05, 0.95), floats.Span(make([]float64, n), 1, 3)
-			loss := likelihood.Loss{Data: likelihood.New([]*family.Family{f}, values, weights, bins)}
+			loss := likelihood.Loss{Data: likelihood.New([]*family.Family{f}, values, weights, bins, nil)}
 			mixture := func(x []float64) family.Mixture {
 				first, rest := 1/(1+math.Exp(x[1]-x[0])), slices.Clone(x[2:])
 				return family.Mixture{f.Component(first, rest[:len(f.Params)]), f.Component(1-first, rest[len(f.Params):])}

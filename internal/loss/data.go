@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"math"
 	"sync"
 
 	"github.com/monge-go/monge/empirical"
@@ -32,8 +33,17 @@ type Data struct {
 
 // A form is the rows, or a summary of them, for the likelihood.
 type form struct {
-	values, weights []float64
-	intervals       []empirical.Interval
+	values, weights    []float64
+	intervals, entries []empirical.Interval
+}
+
+// beyond turns entries into the intervals in which their rows had to lie.
+func beyond(values, weights []float64) []empirical.Interval {
+	rows := make([]empirical.Interval, len(values))
+	for i, x := range values {
+		rows[i] = empirical.Interval{Lower: x, Upper: math.Inf(1), Weight: weights[i]}
+	}
+	return rows
 }
 
 // NewData takes rows that are in the working units. If they have intervals, about standIns points
@@ -42,14 +52,21 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 	points := rows.Points()
 	pointCells := points.Cut(SearchCells)
 	d := &Data{Rows: rows, Units: units, Sample: points, Cells: pointCells}
+	entries := func(cells int) []empirical.Interval {
+		if rows.Entries == nil {
+			return nil
+		}
+		return beyond(rows.Entries.Nodes(rows.Entries.Cut(cells)))
+	}
 	d.summary = sync.OnceValue(func() form {
 		values, weights, bins := points.Bins(pointCells)
 		snapped := summary.NewGrid(rows.Intervals, SearchCells).Snap(rows.Intervals)
-		return form{values, weights, append(bins, snapped...)}
+		return form{values, weights, append(bins, snapped...), entries(SearchCells / 8)}
 	})
 	d.nodes = sync.OnceValue(func() form {
 		values, weights := points.Nodes(pointCells)
-		return form{values, weights, summary.NewGrid(rows.Intervals, 4*SearchCells).Average(rows.Intervals)}
+		intervals := summary.NewGrid(rows.Intervals, 4*SearchCells).Average(rows.Intervals)
+		return form{values, weights, intervals, entries(SearchCells)}
 	})
 	spread := func() (*summary.Sample, []summary.Cell) { return points, pointCells }
 	if len(rows.Intervals) > 0 {
@@ -70,7 +87,10 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 }
 
 // Condensed reports whether the search sees a summary and not the rows themselves.
-func (d *Data) Condensed() bool { return len(d.Rows.Values)+len(d.Rows.Intervals) > 4*SearchCells }
+func (d *Data) Condensed() bool {
+	return len(d.Rows.Values)+len(d.Rows.Intervals) > 4*SearchCells ||
+		d.Rows.Entries != nil && d.Rows.Entries.Len() > 4*SearchCells
+}
 
 // Interior is the data that have a likelihood on the support.
 func (d *Data) Interior(support family.Support) *Data {
@@ -80,12 +100,14 @@ func (d *Data) Interior(support family.Support) *Data {
 	return d
 }
 
-// FewIntervals has nearly the sums of the rows' intervals, and is those if they are few.
-func (d *Data) FewIntervals() []empirical.Interval {
-	if !d.Condensed() {
-		return d.Rows.Intervals
+// FewIntervals have nearly the sums of the rows' intervals and entries, and are those if they are few.
+func (d *Data) FewIntervals() (intervals, entries []empirical.Interval) {
+	f := d.exact
+	if d.Condensed() {
+		f = d.nodes
 	}
-	return d.nodes().intervals
+	few := f()
+	return few.intervals, few.entries
 }
 
 // Prepared is data ready for the losses of mixtures of some families.
@@ -118,8 +140,14 @@ func (p *Prepared) Likelihood(on model.Accuracy) *likelihood.Data {
 	return p.of(p.exact())
 }
 
-func (d *Data) exact() form { return form{d.Rows.Values, d.Rows.Weights, d.Rows.Intervals} }
+func (d *Data) exact() form {
+	f := form{d.Rows.Values, d.Rows.Weights, d.Rows.Intervals, nil}
+	if entries := d.Rows.Entries; entries != nil {
+		f.entries = beyond(entries.Values, entries.Weights)
+	}
+	return f
+}
 
 func (p *Prepared) of(f form) *likelihood.Data {
-	return likelihood.New(p.families, f.values, f.weights, f.intervals)
+	return likelihood.New(p.families, f.values, f.weights, f.intervals, f.entries)
 }

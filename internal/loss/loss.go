@@ -54,11 +54,13 @@ type Evaluator struct {
 	Factor func(m family.Mixture, knots []float64) [][]float64
 }
 
+// A KinkedDescent is one on a likelihood that may have its peak at a kink.
+type KinkedDescent func(*likelihood.Data, Solution, model.Plan) (Solution, bool)
+
 // Finishing is how a model lets a loss descend.
 type Finishing struct {
-	Descend func(Evaluator, Solution, model.Plan) (Solution, bool)
-	// DescendKinked is Descend on a likelihood that may have its peak at a kink.
-	DescendKinked func(*likelihood.Data, Solution, model.Plan) (Solution, bool)
+	Descend       func(Evaluator, Solution, model.Plan) (Solution, bool)
+	DescendKinked KinkedDescent
 	// Slack is a gain that may be left.
 	Slack float64
 	// Far says that the solution is a user's start, which may be far from the data.

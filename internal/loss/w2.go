@@ -27,7 +27,10 @@ func (W2) Geometry() geometry.Metric { return geometry.Wasserstein }
 func (W2) IsLikelihood() bool { return false }
 
 func (W2) Check(rows *observed.Rows) error {
-	if rows.Closed() {
+	switch {
+	case rows.Entries != nil:
+		return errors.New("W2 needs a sample of one distribution, and these rows enter late; use the likelihood loss")
+	case rows.Closed():
 		return nil
 	}
 	return errors.New("an interval has an open end, over which W2 cannot spread its weight; " +

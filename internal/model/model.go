@@ -90,8 +90,15 @@ type Option string
 
 // The options that remedies call for.
 const (
-	Resolution Option = "resolution"
-	Fix        Option = "fix"
+	Resolution  Option = "resolution"
+	Fix         Option = "fix"
+	Cap         Option = "cap"
+	WeightKind  Option = "weight-kind"
+	Time        Option = "time"
+	Threshold   Option = "threshold"
+	Block       Option = "block"
+	Independent Option = "independent"
+	Years       Option = "years"
 )
 
 // A Refusal says why a model has no fit. Its cause follows the model's name in a sentence.

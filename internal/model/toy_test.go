@@ -40,7 +40,8 @@ func (p plane) Starts(_ context.Context, size int) [][]blob {
 
 // visit gives each row's log-density and score.
 func (p plane) visit(member []blob, f func(logPDF float64, score []float64)) {
-	logs, logWeights, score := make([]float64, len(member)), make([]float64, len(member)), make([]float64, 4*len(member))
+	logs, logWeights := make([]float64, len(member)), make([]float64, len(member))
+	score := make([]float64, 4*len(member))
 	for k, b := range member {
 		logWeights[k] = b[0]
 	}
@@ -149,7 +150,7 @@ func (plane) SmallClusters([]blob) int { return 0 }
 
 // The clusters lie so far apart that each is a sample of its own, with closed forms.
 func TestAModelOfTwoColumnsIsSearchedAndInferred(t *testing.T) {
-	const each = 60
+	const each, z = 60, 1.96
 	ctx, rng, toy := t.Context(), rand.New(rand.NewPCG(1, 2)), plane{most: 5}
 	var xs, ys []float64 // of the last cluster
 	for _, centre := range [][2]float64{{0, 0}, {0, 14}, {15, 3}} {
@@ -169,11 +170,11 @@ func TestAModelOfTwoColumnsIsSearchedAndInferred(t *testing.T) {
 	mean, sd := stat.Mean(xs, nil), math.Sqrt((stat.PopVariance(xs, nil)+stat.PopVariance(ys, nil))/2)
 	testkit.Near(t, "the mean", rightmost.Of(best.Member), mean, 1e-6)
 
-	information, _ := infer.NewInformation(ctx, toy, best.Member)
-	profile, _ := information.Profile(ctx, rightmost, infer.Z95)
+	information, _ := infer.NewInformation(ctx, toy, best.Member, false)
+	profile, _ := information.Profile(ctx, rightmost, z)
 	testkit.Near(t, "its error", profile.StdErr, sd/math.Sqrt(each), 1e-4)
 	// The deviance at a distance d is 2n·log(1 + d²/(2·sd²)).
-	half := sd * math.Sqrt(2*math.Expm1(infer.Z95*infer.Z95/(2*each)))
+	half := sd * math.Sqrt(2*math.Expm1(z*z/(2*each)))
 	testkit.Near(t, "the profile's upper end", profile.High-mean, half, 1e-3)
 	testkit.Near(t, "the profile's lower end", mean-profile.Low, half, 1e-3)
 
@@ -187,6 +188,6 @@ func TestAModelOfTwoColumnsIsSearchedAndInferred(t *testing.T) {
 	bootstrap := infer.Bootstrap[[]blob]{Member: best.Member, Refits: 300, Draw: resample, Progress: func(int) {}}
 	spread, _ := bootstrap.Run(ctx, func(_ model.Model[[]blob], member []blob) []float64 {
 		return []float64{rightmost.Of(member)}
-	}).Interval(0)
+	}).Interval(0, 0.025)
 	testkit.Near(t, "the bootstrap's error", spread.StdErr, stat.PopStdDev(xs, nil)/math.Sqrt(each), 0.15)
 }

@@ -46,7 +46,7 @@ func (r *Rows) mergedWith(end func(empirical.Interval) float64) *summary.Sample 
 // that class's weight which lies below the quantile.
 func (r *Rows) Quantile(p float64) (class empirical.Interval, within float64) {
 	p *= 1 - 1e-12 // so that rounding does not move 7 of 100 past the seventh value
-	if len(r.Intervals) == 0 {
+	if r.Exact() {
 		i := r.Points().Rank(p)
 		return empirical.Interval{Lower: r.Values[i], Upper: r.Values[i], Weight: r.Weights[i]}, 0
 	}
@@ -65,16 +65,16 @@ func (r *Rows) Quantile(p float64) (class empirical.Interval, within float64) {
 // An end that the data do not bound is that of the range of truncation.
 func (r *Rows) QuantileInterval(p, miss float64) (low, high float64) {
 	var lower, upper steps
-	if r.rightCensored() {
+	if r.Entries != nil || r.rightCensored() {
 		lower, upper = r.productLimit()
 	} else {
 		lowers, uppers := r.Ends()
-		lower, upper = countSteps(lowers), countSteps(uppers)
+		lower, upper = countSteps(lowers, r.Count()), countSteps(uppers, r.Count())
 	}
 	low, high = r.Low, r.High
 	// The quantile may lie at or below a place if as few values up to there are not too unlikely.
 	possible := func(k, n float64) bool { return 1-atLeast(k+1, n, p) > miss }
-	if !possible(0, r.Total) {
+	if !possible(0, r.Count()) {
 		low = lower.first(possible, low)
 	}
 	return low, upper.first(func(k, n float64) bool { return atLeast(k, n, p) <= miss }, high)
@@ -95,8 +95,30 @@ func (s steps) first(holds func(k, n float64) bool, otherwise float64) float64 {
 	return x
 }
 
-func countSteps(s *summary.Sample) steps {
-	return steps{s.Len(), func(i int) (x, k, n float64) { return s.Values[i], min(s.Below(i+1), s.Total), s.Total }}
+func countSteps(s *summary.Sample, count float64) steps {
+	return steps{s.Len(), func(i int) (x, k, n float64) {
+		return s.Values[i], min(s.Below(i+1)*(count/s.Total), count), count
+	}}
+}
+
+// ShareInterval is a confidence interval, as QuantileInterval is, for the probability of at most x. It also returns
+// the least and the most share that the rows may have there.
+func (r *Rows) ShareInterval(x, miss float64) (low, least, most, high float64) {
+	lowers, uppers := r.Ends()
+	n, next := r.Count(), math.Nextafter(x, math.Inf(1))
+	least = uppers.Below(uppers.Index(next)) / uppers.Total
+	most = lowers.Below(lowers.Index(x)) / lowers.Total
+	if i := r.Points().Index(x); i < len(r.Values) && r.Values[i] == x {
+		most += r.Weights[i] / r.Total
+	}
+	least, most = min(least, 1), min(most, 1)
+	if low, high = 0, 1; least > 0 {
+		low = family.Beta.New([]float64{n * least, n*(1-least) + 1}).Quantile(miss, false)
+	}
+	if most < 1 {
+		high = family.Beta.New([]float64{n*most + 1, n * (1 - most)}).Quantile(miss, true)
+	}
+	return low, least, most, high
 }
 
 // rightCensored reports whether the only intervals that overlap are those with no upper end.
@@ -126,10 +148,14 @@ func (r *Rows) productLimit() (lower, upper steps) {
 			atRisk -= lowers.Weights[passed]
 		}
 		if left -= class.Weight; left > 1e-9*r.Total && class.Weight > 0 {
-			variance += class.Weight / left / max(atRisk, 1)
+			present := atRisk
+			if r.Entries != nil {
+				present -= waitingAt(r.Entries, class)
+			}
+			variance += class.Weight / left / max(present, 1)
 			size = min((r.Total-left)/left/variance, r.Total)
 		}
-		shares[j], sizes[j] = min(1-left/r.Total, 1), size
+		shares[j], sizes[j] = min(1-left/r.Total, 1), size*r.Count()/r.Total
 	}
 	at := func(j int, x float64) (float64, float64, float64) { return x, shares[j] * sizes[j], sizes[j] }
 	return steps{len(classes), func(j int) (x, k, n float64) { return at(j, classes[j].Lower) }},

@@ -6,8 +6,12 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/monge-go/monge/empirical"
+
 	"github.com/monge-go/monge/internal/numeral"
+	"github.com/monge-go/monge/internal/summary"
 )
 
 // offGrid is the share of a step by which a value may miss a grid and still lie on it.
@@ -19,17 +23,69 @@ type Recording struct {
 	Low, High float64
 	// Resolution is the step to which exact values were rounded, or 0.
 	Resolution float64
+	// Cap is a value that stands for any from there up, or +Inf.
+	Cap        float64
+	WeightKind WeightKind
+	// Independent says that any correlation in the rows' order means nothing.
+	Independent bool
+	Extremes
 }
 
 // Everything is the recording of all values, exactly.
-func Everything() Recording { return Recording{Low: math.Inf(-1), High: math.Inf(1)} }
+func Everything() Recording { return Recording{Low: math.Inf(-1), High: math.Inf(1), Cap: math.Inf(1)} }
 
-// New returns the rows of data that were recorded in that way.
+// A Tally has the weight of the rows of each kind, before any rounding.
+type Tally struct{ Exact, Right, Left, Interval float64 }
+
+// New returns the rows of data that were recorded in that way. Over a threshold they are the excesses.
 func New(data *empirical.Data, how Recording) (*Rows, error) {
 	if data == nil || data.Count() == 0 {
 		return nil, errors.New("there are no observations")
 	}
+	data, selection, err := how.selected(data)
+	if err != nil {
+		return nil, err
+	}
+	if u := how.Threshold; u != nil {
+		if how.Low, how.High, how.Cap = how.Low-*u, how.High-*u, how.Cap-*u; how.Low <= 0 {
+			how.Low = math.Inf(-1)
+		}
+	}
+	rows, err := how.rows(data)
+	if err != nil {
+		return nil, err
+	}
+	rows.Selection, rows.source = selection, source{data.Records(), how, Units{0, 1}}
+	rows.Design, err = rows.design(data, how)
+	return rows, err
+}
+
+// capped opens a row that has reached the cap.
+func (how Recording) capped(row empirical.Interval) empirical.Interval {
+	if row.Lower >= how.Cap {
+		row.Lower, row.Upper = how.Cap, math.Inf(1)
+	}
+	return row
+}
+
+func (how Recording) rows(data *empirical.Data) (*Rows, error) {
 	r := Rows{Low: how.Low, High: how.High}
+	if values, weights := data.Entries(); len(values) > 0 {
+		if last := values[len(values)-1]; last > how.Cap {
+			return nil, fmt.Errorf("a row enters at %s, above the cap; check both", numeral.Exact(last))
+		}
+		// An entry applies to the rounded value, as the range of truncation does.
+		r.Entries = mapSample(summary.New(values, weights), func(x float64) float64 { return x - how.Resolution/2 })
+	}
+	if !math.IsInf(how.Cap, 1) {
+		records := recordsOf(data)
+		rows := make([]empirical.Interval, len(records.Lower))
+		for i := range rows {
+			rows[i] = how.capped(records.Row(i))
+		}
+		data, _ = empirical.FromIntervals(rows) // they were valid before
+	}
+	r.Tally = tally(data)
 	if values, _ := data.Points(); how.Resolution > 0 && len(values) > 0 {
 		if r.Low, r.High = how.cells(values); len(data.Intervals()) == 0 {
 			r.Step = how.Resolution
@@ -49,7 +105,8 @@ func New(data *empirical.Data, how Recording) (*Rows, error) {
 		low, high := rows.Extremes()
 		return nil, fmt.Errorf("%s outside the range of truncation, %s to %s (the data run from %s to %s); "+
 			"widen the range, or leave them out",
-			ValuesAre(outside), numeral.Exact(how.Low), numeral.Exact(how.High), numeral.Exact(low), numeral.Exact(high))
+			ValuesAre(outside), numeral.Exact(how.Low), numeral.Exact(how.High),
+			numeral.Exact(low), numeral.Exact(high))
 	}
 	return rows.Clipped(r.Low, r.High), nil
 }
@@ -115,4 +172,20 @@ func ValuesAre(count float64) string {
 		return numeral.Exact(count) + " values are"
 	}
 	return "1 value is"
+}
+
+func tally(data *empirical.Data) (t Tally) {
+	_, weights := data.Points()
+	t.Exact = floats.Sum(weights)
+	for _, row := range data.Intervals() {
+		switch {
+		case math.IsInf(row.Upper, 0):
+			t.Right += row.Weight
+		case math.IsInf(row.Lower, 0):
+			t.Left += row.Weight
+		default:
+			t.Interval += row.Weight
+		}
+	}
+	return t
 }

@@ -48,6 +48,9 @@ func binomial(n, p float64, rng *rand.Rand) float64 {
 
 // Resampled draws as many observations from the rows, with replacement.
 func (r *Rows) Resampled(rng *rand.Rand) *Rows {
+	if r.Entries != nil || r.Clusters() > 0 {
+		return r.resampledRecords(rng)
+	}
 	counts := slices.Clone(r.Weights)
 	for _, row := range r.Intervals {
 		counts = append(counts, row.Weight)

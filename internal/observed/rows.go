@@ -23,8 +23,16 @@ type Rows struct {
 	Total           float64
 	Low, High       float64 // of the truncation
 	Step            float64 // of the rounding, if that made every interval
+	// Entries are the values that rows had to exceed to be seen, with those rows' weights. It is nil if none had to.
+	Entries *summary.Sample
+	Design
+	Selection Selection
+	Tally     Tally
+	// Digested says that the rows are a [Digest] of exact values.
+	Digested bool
 
-	lazy *derived
+	source source
+	lazy   *derived
 }
 
 // derived is what is worked out on first use.
@@ -57,7 +65,7 @@ func (r *Rows) Classes() []empirical.Interval {
 		if d.origin != nil {
 			d.classes = mapEnds(d.origin.Classes(), d.units.Working)
 		} else {
-			d.classes = Turnbull(r.Values, r.Weights, r.Intervals)
+			d.classes = Turnbull(r.Values, r.Weights, r.Intervals, r.Entries)
 		}
 	})
 	return d.classes
@@ -66,8 +74,25 @@ func (r *Rows) Classes() []empirical.Interval {
 // Truncated reports whether values outside a range went unrecorded.
 func (r *Rows) Truncated() bool { return !math.IsInf(r.Low, 0) || !math.IsInf(r.High, 0) }
 
-// Complete reports whether the data are exact values from the whole distribution.
-func (r *Rows) Complete() bool { return len(r.Intervals) == 0 && !r.Truncated() }
+// Exact reports whether the rows are exact values that all had the same chance of being seen.
+func (r *Rows) Exact() bool { return len(r.Intervals) == 0 && r.Entries == nil }
+
+// HadValues reports whether any row is an exact value, or was before a digest.
+func (r *Rows) HadValues() bool { return len(r.Values) > 0 || r.Digested }
+
+// Complete reports whether they also come from the whole distribution.
+func (r *Rows) Complete() bool { return r.Exact() && !r.Truncated() }
+
+// Unselected reports whether any value could have been recorded, in some way.
+func (r *Rows) Unselected() bool { return r.Entries == nil && !r.Truncated() }
+
+// FirstEntry is the value below which no row could have been seen because of its entry, or −Inf.
+func (r *Rows) FirstEntry() float64 {
+	if r.Entries == nil || r.Entries.Total < r.Total*(1-1e-9) {
+		return math.Inf(-1)
+	}
+	return r.Entries.Values[0]
+}
 
 // Open is the weight of the intervals that have no lower end, and of those that have no upper end.
 func (r *Rows) Open() (below, above float64) {
@@ -89,7 +114,11 @@ func (r *Rows) Closed() bool {
 
 // Count is the number of observations, or of distinct rows if their weights add up to clearly less.
 // Weights that were scaled to average 1 fall a little short by rounding, or by rows left out since.
+// Under a design it is the effective number.
 func (r *Rows) Count() float64 {
+	if r.Effective > 0 {
+		return r.Effective
+	}
 	if rows := float64(len(r.Values) + len(r.Intervals)); r.Total < 0.9*rows {
 		return rows
 	}
@@ -97,7 +126,7 @@ func (r *Rows) Count() float64 {
 }
 
 // Shares reports whether the weights say nothing of the sample's size.
-func (r *Rows) Shares() bool { return r.Total < r.Count() }
+func (r *Rows) Shares() bool { return r.Effective == 0 && r.Total < r.Count() }
 
 // Counted reports whether every weight is a whole number.
 func (r *Rows) Counted() bool {

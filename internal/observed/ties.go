@@ -17,7 +17,7 @@ const (
 // HeaviestTie finds the value with the most rows among those that have far more than
 // the values around them. Rounding alone makes no such tie.
 func (r *Rows) HeaviestTie() (value, rows float64, found bool) {
-	if !r.Counted() {
+	if !r.Counted() || r.Survey {
 		return 0, 0, false
 	}
 	v := r.Points()

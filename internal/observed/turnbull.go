@@ -1,12 +1,12 @@
 package observed
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sort"
 
 	"github.com/monge-go/monge/empirical"
+	"github.com/monge-go/monge/internal/summary"
 )
 
 const (
@@ -20,28 +20,29 @@ const (
 // and have no weights. The values must be distinct and ascend, and each interval must have a width.
 // Intervals that overlap by a rounding error make a class of that sliver.
 func Classes(values []float64, intervals []empirical.Interval) (classes []empirical.Interval) {
-	// At one place a value opens, then everything closes, and then an interval opens.
-	const value, closing, opening = 0, 1, 2
-	type end struct {
-		x    float64
-		kind int
+	opening, closing := make([]float64, len(intervals)), make([]float64, len(intervals))
+	for i, row := range intervals {
+		opening[i], closing[i] = row.Lower, row.Upper
 	}
-	ends := make([]end, 0, 2*len(intervals))
-	for _, row := range intervals {
-		ends = append(ends, end{row.Lower, opening}, end{row.Upper, closing})
-	}
-	slices.SortFunc(ends, func(a, b end) int { return cmp.Or(cmp.Compare(a.x, b.x), a.kind-b.kind) })
-	last := end{kind: closing}
-	for len(ends)+len(values) > 0 {
-		if len(values) > 0 && (len(ends) == 0 || values[0] <= ends[0].x) {
+	slices.Sort(opening)
+	slices.Sort(closing)
+	// At one place a value comes first, then everything closes, and then an interval opens.
+	classes = make([]empirical.Interval, 0, len(values)+len(intervals)/2+1)
+	opened, from := false, 0.0
+	for len(closing)+len(values) > 0 {
+		opens := len(opening) > 0 && opening[0] < closing[0]
+		switch {
+		case len(values) > 0 && (len(closing) == 0 || values[0] <= closing[0] && (!opens || values[0] <= opening[0])):
 			classes = append(classes, empirical.Interval{Lower: values[0], Upper: values[0]})
-			last, values = end{values[0], value}, values[1:]
-			continue
+			opened, values = false, values[1:]
+		case opens:
+			opened, from, opening = true, opening[0], opening[1:]
+		default:
+			if opened {
+				classes = append(classes, empirical.Interval{Lower: from, Upper: closing[0]})
+			}
+			opened, closing = false, closing[1:]
 		}
-		if ends[0].kind == closing && last.kind == opening {
-			classes = append(classes, empirical.Interval{Lower: last.x, Upper: ends[0].x})
-		}
-		last, ends = ends[0], ends[1:]
 	}
 	return classes
 }
@@ -49,7 +50,8 @@ func Classes(values []float64, intervals []empirical.Interval) (classes []empiri
 // Turnbull returns the [Classes] with the weights that are most likely under no model at all.
 // For a histogram these are its counts, and under right censoring the steps of Kaplan and Meier.
 // The weights add up to those given. A class that should be empty keeps a tiny one.
-func Turnbull(values, weights []float64, intervals []empirical.Interval) []empirical.Interval {
+// Entries may be nil. With them, the distribution is that of the values past the first.
+func Turnbull(values, weights []float64, intervals []empirical.Interval, entries *summary.Sample) []empirical.Interval {
 	classes := Classes(values, intervals)
 	n := len(classes)
 	if n == 0 {
@@ -61,7 +63,7 @@ func Turnbull(values, weights []float64, intervals []empirical.Interval) []empir
 			known[j], i = weights[i], i+1
 		}
 	}
-	var runs []run
+	runs := make([]run, 0, len(intervals))
 	leftward := 0.0 // the left-censored weight less the right-censored
 	for _, row := range intervals {
 		r := run{weight: row.Weight}
@@ -78,13 +80,20 @@ func Turnbull(values, weights []float64, intervals []empirical.Interval) []empir
 			leftward -= r.weight
 		}
 	}
+	waiting := make([]float64, n) // the weight that has yet to enter at each class
+	if entries != nil {
+		for j, class := range classes {
+			waiting[j] = waitingAt(entries, class)
+		}
+		leftward = 0
+	}
 	if leftward > 0 { // the mirror image is mostly right-censored, which is quicker
 		slices.Reverse(known)
 		for i, r := range runs {
 			runs[i].from, runs[i].to = n-r.to, n-r.from
 		}
 	}
-	estimate := selfConsistent(known, runs)
+	estimate := selfConsistent(known, waiting, runs)
 	if leftward > 0 {
 		slices.Reverse(estimate)
 	}
@@ -92,6 +101,12 @@ func Turnbull(values, weights []float64, intervals []empirical.Interval) []empir
 		classes[j].Weight = weight
 	}
 	return classes
+}
+
+// waitingAt is the weight of the rows that enter too late to lie in a class. One that enters at a
+// value was seen because it exceeds that, so it is not at risk there.
+func waitingAt(entries *summary.Sample, class empirical.Interval) float64 {
+	return entries.Total - entries.Below(entries.Index(class.Upper))
 }
 
 // A run is weight that lies somewhere in the classes from one up to, but not including, another.
@@ -104,10 +119,10 @@ type run struct {
 //
 // It is EM with the right-censored runs left in the M step, where the product limit takes them
 // exactly. Heavy censoring would otherwise make it crawl.
-func selfConsistent(known []float64, runs []run) []float64 {
+func selfConsistent(known, waiting []float64, runs []run) []float64 {
 	n := len(known)
 	leaving := make([]float64, n+1) // the weight last seen just before a class
-	var inner []run
+	inner := runs[:0]
 	for _, r := range runs {
 		if r.to == n {
 			leaving[r.from] += r.weight
@@ -115,7 +130,8 @@ func selfConsistent(known []float64, runs []run) []float64 {
 			inner = append(inner, r)
 		}
 	}
-	weights, below, rates, atRisk := make([]float64, n), make([]float64, n+1), make([]float64, n+1), make([]float64, n+1)
+	weights, below := make([]float64, n), make([]float64, n+1)
+	rates, atRisk := make([]float64, n+1), make([]float64, n+1)
 	for j := range weights {
 		weights[j], below[j+1] = 1, float64(j+1)
 	}
@@ -135,8 +151,12 @@ func selfConsistent(known []float64, runs []run) []float64 {
 		}
 		carried, change := 0.0, 0.0 // the weight of those who left, handed on to later classes
 		for j := range weights {
-			if carried += leaving[j]; atRisk[j] > 0 {
-				handed := carried * (weights[j] / atRisk[j])
+			present := atRisk[j] - waiting[j]
+			if waiting[j] > 0 { // the only row at risk must not take the weight of all who are yet to enter
+				present = max(present, weights[j]*2)
+			}
+			if carried += leaving[j]; present > 0 {
+				handed := (carried + atRisk[j] - present) * (weights[j] / present)
 				weights[j], carried = weights[j]+handed, carried-handed
 			}
 			sum := below[j] + weights[j]

@@ -22,7 +22,7 @@ func turnbullOf(t *testing.T, rows [][3]float64) []empirical.Interval {
 		t.Fatal(err)
 	}
 	values, weights := data.Points()
-	return observed.Turnbull(values, weights, data.Intervals())
+	return observed.Turnbull(values, weights, data.Intervals(), nil)
 }
 
 func TestTurnbullMatchesKnownEstimates(t *testing.T) {
@@ -62,7 +62,7 @@ func TestTurnbullMatchesKnownEstimates(t *testing.T) {
 			t.Errorf("%s: got %v of %v, want the shares %v", name, got, total, c.shares)
 		}
 	}
-	if got := observed.Turnbull(nil, nil, nil); got != nil {
+	if got := observed.Turnbull(nil, nil, nil, nil); got != nil {
 		t.Errorf("no data give %v", got)
 	}
 }

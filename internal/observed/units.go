@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/summary"
 )
 
 // Units are a change of units, x = Shift + Scale·z, that loses no digits. Every step of a fit is
@@ -50,6 +51,18 @@ func (r *Rows) In(u Units) *Rows {
 	}
 	moved.Intervals, moved.Buckets = mapEnds(r.Intervals, u.Working), mapEnds(r.Buckets, u.Working)
 	moved.Low, moved.High, moved.Step = u.Working(r.Low), u.Working(r.High), r.Step/u.Scale
+	moved.Entries, moved.source.units = mapSample(r.Entries, u.Working), u
 	moved.lazy = &derived{origin: r, units: u}
 	return &moved
+}
+
+func mapSample(s *summary.Sample, f func(float64) float64) *summary.Sample {
+	if s == nil {
+		return nil
+	}
+	values := slices.Clone(s.Values)
+	for i, x := range values {
+		values[i] = f(x)
+	}
+	return summary.New(values, s.Weights)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/empirical"
@@ -14,6 +15,7 @@ import (
 // A comparison is a fit and its data, both as distributions of the values that could be recorded.
 type comparison struct {
 	result *fit.Result
+	rows   *observed.Rows
 	model  dist.Model
 	// recorded is the share of the whole model within the range of truncation, or 0 if there is none.
 	recorded float64
@@ -25,11 +27,8 @@ func compare(data *empirical.Data, result *fit.Result) (comparison, error) {
 	if data == nil || result == nil {
 		return comparison{}, errors.New("there is no fit to show")
 	}
-	c, how := comparison{result: result, model: result.Model}, observed.Everything()
-	if how.Resolution = result.Resolution; result.Truncate != nil {
-		how.Low, how.High = result.Truncate.Low, result.Truncate.High
-	}
-	rows, err := observed.New(data, how)
+	rows, err := observed.New(data, recordingOf(result))
+	c := comparison{result: result, rows: rows, model: result.Model}
 	if err != nil {
 		return c, err
 	}
@@ -38,6 +37,9 @@ func compare(data *empirical.Data, result *fit.Result) (comparison, error) {
 		if c.model, c.recorded = truncate(result.Model, limits); c.recorded == 0 {
 			return c, errors.New("the model gives the range of truncation no probability")
 		}
+	}
+	if first := rows.FirstEntry(); c.model.CDF(first) > 0 { // the data show only what lies beyond
+		c.model, _ = truncate(c.model, dist.Interval{Low: first, High: limits.High})
 	}
 	if quantile(result.Model, 0) == 0 && !discrete(result.Model) && rows.Outside(0, limits.High) == 0 {
 		limits.Low = max(limits.Low, 0) // "at most 5" then has a place on the axis
@@ -50,7 +52,31 @@ func compare(data *empirical.Data, result *fit.Result) (comparison, error) {
 	return c, nil
 }
 
-func (c comparison) truncated() bool { return c.recorded > 0 }
+func recordingOf(r *fit.Result) observed.Recording {
+	how := observed.Everything()
+	how.Resolution, how.Annual, how.WeightKind = r.Resolution, r.Block != "", observed.Counts
+	if r.Truncate != nil {
+		how.Low, how.High = r.Truncate.Low, r.Truncate.High
+	}
+	if r.Cap != nil {
+		how.Cap = *r.Cap
+	}
+	if t := r.Threshold; t != nil {
+		how.Threshold, how.Gap = &t.At, t.GapDays
+	}
+	return how
+}
+
+// variable names what the panels show of a column.
+func (c comparison) variable(column string) string {
+	if t := c.result.Threshold; t != nil {
+		return strings.TrimSpace(column + " over " + numeral.Given(t.At))
+	}
+	return column
+}
+
+// truncated reports whether the quantiles come a second time, for the recorded range.
+func (c comparison) truncated() bool { return c.recorded > 0 && c.result.Threshold == nil }
 
 // digits are the significant digits that tell the model's values apart: more at an offset.
 func (c comparison) digits() int {

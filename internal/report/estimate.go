@@ -34,7 +34,8 @@ func newEstimate(value float64, u *fit.Uncertainty, digits int) estimate {
 		return estimate{Value: numeral.Bounds(nil, u.Low, u.High, write)}
 	}
 	// The nearer end decides, as the other may be infinite.
-	if reach := min(math.Abs(value-u.Low), math.Abs(u.High-value)); u.Basis != fit.FromData && reach > 0 && !math.IsInf(reach, 0) {
+	reach := min(math.Abs(value-u.Low), math.Abs(u.High-value))
+	if u.Basis != fit.FromData && reach > 0 && !math.IsInf(reach, 0) {
 		write = func(x float64) string {
 			place := numeral.Magnitude(2 * reach / intervalUnits)
 			if (u.Low > 0 || u.High < 0) && x != 0 && !math.IsInf(x, 0) { // an end near 0 must not read as 0

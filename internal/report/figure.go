@@ -54,7 +54,8 @@ func Fit(data *empirical.Data, result *fit.Result, labels Labels, format Format)
 	if err != nil {
 		return nil, err
 	}
-	density := f.densityPanel(axisLabel(caption(labels.Variable), append(f.view.notes(), f.leftOut()...)), wideAxis)
+	label := axisLabel(caption(c.variable(labels.Variable)), append(f.view.notes(), f.leftOut()...))
+	density := f.densityPanel(label, wideAxis)
 	qq, _ := f.qqPanel(narrowAxis)
 	density.Title.Text, qq.Title.Text = caption(labels.Title), "Q-Q plot"
 	return sideBySide(density, qq, densityShare, format)

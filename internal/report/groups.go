@@ -57,7 +57,7 @@ func GroupsPage(groups []Group, about About) ([]byte, error) {
 		}
 		if fitted++; fitted <= maxSections {
 			row.Anchor = fmt.Sprintf("group-%d", i+1)
-			s := newSection(c, group.Data, about.Variable)
+			s := newSection(c, about.Variable)
 			s.Name, s.Anchor = row.Name, row.Anchor
 			p.Sections = append(p.Sections, s)
 		}
@@ -84,11 +84,15 @@ func (o *overview) add(row groupRow, c comparison) {
 			cell.Remark, o.Notes = "†", withText(o.Notes, beyondNote)
 		}
 		if q.Uncertainty != nil {
-			o.Notes = withText(o.Notes, "Under each quantile is its 95% confidence interval.")
+			o.Notes = withText(o.Notes, "Under each answer is its "+confidence(c.result)+" confidence interval.")
 		}
 		if q.Recorded {
 			o.Notes = withText(o.Notes, "Quantiles are among the recorded values.")
 		}
+		row.Quantiles, o.Quantiles = append(row.Quantiles, cell), withText(o.Quantiles, cell.Name)
+	}
+	for _, a := range c.result.Answers {
+		cell := estimateRow{Name: answerName(a), estimate: newEstimate(a.Value, a.Uncertainty, numeral.PlainDigits)}
 		row.Quantiles, o.Quantiles = append(row.Quantiles, cell), withText(o.Quantiles, cell.Name)
 	}
 	o.Rows = append(o.Rows, row)

@@ -38,7 +38,7 @@ func Page(data *empirical.Data, result *fit.Result, about About) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	return page{About: about, Sections: []section{newSection(c, data, about.Variable)}}.render()
+	return page{About: about, Sections: []section{newSection(c, about.Variable)}}.render()
 }
 
 func (p page) render() ([]byte, error) {

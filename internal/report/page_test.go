@@ -107,7 +107,8 @@ func TestVerdicts(t *testing.T) {
 		"slight lead": {usual, fullResult(gamma, 3), []string{"slight lead"}},
 		"alone":       {usual, resultOf(gamma), []string{"The model is the gamma distribution.", "only candidate"}},
 		"poor": {
-			usual, changed(func(r *fit.Result) { r.Verdict = fit.Verdict{Grade: fit.Poor, Reason: "The tail is wrong."} }),
+			usual,
+			changed(func(r *fit.Result) { r.Verdict = fit.Verdict{Grade: fit.Poor, Reason: "The tail is wrong."} }),
 			[]string{"poor fit", "No candidate fits well.", "The tail is wrong.", "do not allow for the poor fit"},
 		},
 		"the data's own": {usual, changed(func(r *fit.Result) {
@@ -147,7 +148,9 @@ func TestVerdicts(t *testing.T) {
 			"The 1-in-1,000 level is 11.2, and at least 11.0; the data set no upper limit.", "shape (fixed) 3 rate",
 		}},
 		"censored": {
-			censoredAt(2, evenly(gamma, 500)), changed(func(r *fit.Result) { r.Quantiles[2].BeyondData = true }),
+			censoredAt(2, evenly(gamma, 500)), changed(func(r *fit.Result) {
+				r.Quantiles[2].BeyondData, r.Records = true, fit.Records{Exact: 162, Right: 338}
+			}),
 			[]string{
 				"162 exact, 338 right-censored", "Turnbull",
 				"68% above 2", "That is beyond the data.",

@@ -37,6 +37,8 @@ type sample struct {
 func newSample(rows *observed.Rows, limits dist.Interval) sample {
 	s := sample{limits: limits, lowers: rows.Values, uppers: rows.Values, weights: rows.Weights, step: rows.Step}
 	switch {
+	case rows.Entries != nil:
+		s.kind = censored
 	case len(rows.Intervals) == 0:
 		s.step = rows.ApparentGrid().Step
 	case rows.Step > 0:

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/internal/numeral"
 )
@@ -37,10 +34,10 @@ type section struct {
 
 // An estimateTable has blocks of rows, each under a heading if there are several.
 type estimateTable struct {
-	Label     string
-	Blocks    []estimateBlock
-	Uncertain bool
-	Notes     []string
+	Label, Confidence string
+	Blocks            []estimateBlock
+	Uncertain         bool
+	Notes             []string
 }
 
 type estimateBlock struct {
@@ -67,12 +64,12 @@ type bucketRow struct{ Range, Observed, Expected string }
 // A SkippedRow is the families that were skipped for one reason.
 type SkippedRow struct{ Families, Reason string }
 
-func newSection(c comparison, data *empirical.Data, variable string) section {
+func newSection(c comparison, variable string) section {
 	s := section{
-		Data: c.describeData(data), verdict: c.verdict(),
-		Quantiles: c.quantileTable(), Parameters: c.parameterTable(), Plots: c.plots(variable),
+		Data: c.describeData(), verdict: c.verdict(),
+		Quantiles: c.quantileTable(), Parameters: c.parameterTable(), Plots: c.plots(c.variable(variable)),
 		Statistics: statisticRows(c.result), Skipped: SkippedRows(c.result.Skipped),
-		Buckets: c.bucketRows(data.Buckets()),
+		Buckets: c.bucketRows(),
 	}
 	for _, term := range strings.SplitAfter(Printable(c.result.Model.String()), ")+") {
 		s.Formula = append(s.Formula, strings.SplitAfter(term, ","))
@@ -85,19 +82,20 @@ func newSection(c comparison, data *empirical.Data, variable string) section {
 }
 
 // describeData says what was observed, and how.
-func (c comparison) describeData(data *empirical.Data) string {
-	r, text := c.result, numeral.Count(data.Count())+" observations"
-	_, weights := data.Points()
-	switch c.sample.kind {
-	case bucketed:
-		text += fmt.Sprintf(" in %s buckets", numeral.Count(float64(len(data.Buckets()))))
-	case censored:
-		text += ": " + describeCensoring(floats.Sum(weights), data.Intervals())
+func (c comparison) describeData() string {
+	r, text := c.result, numeral.Count(c.rows.Total)+" observations"
+	if c.sample.kind == bucketed {
+		text += fmt.Sprintf(" in %s buckets", numeral.Count(float64(len(c.rows.Buckets))))
+	} else if records := DescribeRecords(r); records != "" {
+		text += ": " + records
 	}
-	if r.Resolution > 0 && len(weights) > 0 && !discrete(r.Model) {
+	if r.Unit != "" {
+		text += "; in " + shortName(r.Unit, maxName)
+	}
+	if r.Resolution > 0 && c.rows.Tally.Exact > 0 && !discrete(r.Model) {
 		text += ", with values rounded to " + numeral.Given(r.Resolution)
 	}
-	if t := r.Truncate; c.truncated() {
+	if t := r.Truncate; t != nil && c.rows.Truncated() {
 		switch {
 		case math.IsInf(t.High, 0):
 			text += ", recorded only from " + numeral.Given(t.Low) + " up"
@@ -113,28 +111,6 @@ func (c comparison) describeData(data *empirical.Data) string {
 	return text + ". Fitted by maximum likelihood."
 }
 
-func describeCensoring(exact float64, intervals []empirical.Interval) string {
-	names := []string{"exact", "right-censored", "left-censored", "interval-censored"}
-	weights := []float64{exact, 0, 0, 0}
-	for _, row := range intervals {
-		switch {
-		case math.IsInf(row.Upper, 0):
-			weights[1] += row.Weight
-		case math.IsInf(row.Lower, 0):
-			weights[2] += row.Weight
-		default:
-			weights[3] += row.Weight
-		}
-	}
-	var parts []string
-	for i, weight := range weights {
-		if weight > 0 {
-			parts = append(parts, numeral.Count(weight)+" "+names[i])
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
 func (t *estimateTable) add(heading string, row estimateRow) {
 	i := slices.IndexFunc(t.Blocks, func(b estimateBlock) bool { return b.Heading == heading })
 	if i < 0 {
@@ -144,7 +120,7 @@ func (t *estimateTable) add(heading string, row estimateRow) {
 }
 
 func (c comparison) quantileTable() estimateTable {
-	table, digits := estimateTable{Label: "Quantile"}, c.digits()
+	table, digits := estimateTable{Label: "Quantile", Confidence: confidence(c.result)}, c.digits()
 	beyond := false
 	for _, recorded := range []bool{true, false} {
 		heading := ""
@@ -167,6 +143,13 @@ func (c comparison) quantileTable() estimateTable {
 			table.add(heading, row)
 		}
 	}
+	for _, a := range c.result.Answers {
+		row := estimateRow{Name: answerName(a), estimate: newEstimate(a.Value, a.Uncertainty, numeral.PlainDigits)}
+		if a.BeyondData {
+			row.Remark, beyond = "†", true
+		}
+		table.add("Other answers", row)
+	}
 	if beyond {
 		table.Notes = append(table.Notes, beyondNote)
 	}
@@ -179,7 +162,7 @@ func (c comparison) quantileTable() estimateTable {
 }
 
 func (c comparison) parameterTable() estimateTable {
-	table, digits := estimateTable{Label: "Parameter"}, c.digits()
+	table, digits := estimateTable{Label: "Parameter", Confidence: confidence(c.result)}, c.digits()
 	mixture := len(c.result.Model.Components()) > 1
 	for _, p := range c.result.Parameters {
 		heading, row := "", estimateRow{Name: Printable(p.Name), estimate: newEstimate(p.Value, p.Uncertainty, digits)}
@@ -233,8 +216,9 @@ func candidateRows(r *fit.Result) []candidateRow {
 }
 
 // bucketRows set the counts of a histogram beside the model's, unless there are many.
-func (c comparison) bucketRows(buckets []empirical.Interval) (rows []bucketRow) {
-	if len(buckets) > shownBuckets {
+func (c comparison) bucketRows() (rows []bucketRow) {
+	buckets := c.rows.Buckets
+	if len(buckets) > shownBuckets || c.sample.kind != bucketed {
 		return nil
 	}
 	for _, b := range buckets {

@@ -47,7 +47,8 @@ func (c comparison) shownQuantiles() []fit.Quantile {
 
 // drawnQuantiles are those of them that have a place on the axes.
 func (c comparison) drawnQuantiles() []fit.Quantile {
-	unplaced := func(q fit.Quantile) bool { return q.Probability == 1 || math.IsInf(q.Value, 0) }
+	other := c.result.Threshold != nil || c.result.Model.CDF(c.rows.FirstEntry()) > 0.005 // than that of the panels
+	unplaced := func(q fit.Quantile) bool { return other || q.Probability == 1 || math.IsInf(q.Value, 0) }
 	return slices.DeleteFunc(c.shownQuantiles(), unplaced)
 }
 

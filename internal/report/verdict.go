@@ -74,7 +74,8 @@ func (c comparison) verdict() verdict {
 func sentence(warning string, model dist.Model) string {
 	word, _, _ := strings.Cut(warning, " ")
 	named := func(c dist.Component) bool {
-		return word == c.Family.String() || slices.Contains(c.Family.ParamNames(), strings.TrimRight(word, "0123456789"))
+		stem := strings.TrimRight(word, "0123456789")
+		return word == c.Family.String() || slices.Contains(c.Family.ParamNames(), stem)
 	}
 	if !slices.ContainsFunc(model.Components(), named) {
 		first, size := utf8.DecodeRuneInString(warning)
@@ -221,6 +222,26 @@ func boundsInWords(e estimate, u *fit.Uncertainty) string {
 	return ", between " + e.Low + " and " + e.High
 }
 
+func confidence(r *fit.Result) string {
+	level := numeral.Given(100*cmp.Or(r.Level, 0.95)) + "%"
+	if r.Bound != "" {
+		return "one-sided " + level
+	}
+	return level
+}
+
+func answerName(a fit.Answer) string {
+	if a.Question == fit.Mean {
+		return "mean"
+	}
+	if a.Question == fit.TailMean {
+		return "mean beyond " + quantileName(fit.Quantile{Probability: a.At})
+	}
+	return map[fit.Question]string{
+		fit.CDF: "share up to ", fit.Survival: "share above ", fit.Density: "density at ", fit.Hazard: "hazard at ",
+	}[a.Question] + numeral.Given(a.At)
+}
+
 func quantileName(q fit.Quantile) string {
 	if q.ReturnPeriod > 0 {
 		return "1-in-" + numeral.Given(q.ReturnPeriod) + " level"
@@ -248,10 +269,10 @@ func precision(r *fit.Result) string {
 			return q.Uncertainty != nil && q.Uncertainty.Basis == basis
 		})
 	}
-	text := "They are 95% confidence intervals from the likelihood."
+	text := fmt.Sprintf("They are %s confidence intervals from the likelihood.", confidence(r))
 	if r.Bootstrap > 0 {
-		text = fmt.Sprintf("They are 95%% confidence intervals from %s bootstrap refits.",
-			numeral.Count(float64(r.Bootstrap)))
+		text = fmt.Sprintf("They are %s confidence intervals from %s bootstrap refits.",
+			confidence(r), numeral.Count(float64(r.Bootstrap)))
 	}
 	switch {
 	case from(fit.FromData):
@@ -262,6 +283,9 @@ func precision(r *fit.Result) string {
 		text += " Those of quantiles also take in the candidates that fit about as well."
 	default:
 		text += " They assume that the model is right."
+	}
+	if r.EffectiveN > 0 {
+		return text + " They allow for the weights or the correlation of the rows."
 	}
 	return text + " The observations are taken to be independent."
 }

@@ -142,25 +142,33 @@ func (g Grid) nearest(x float64) float64 {
 }
 
 // merge returns, for each cell that place names, the mean of the ends that stand for its intervals.
-func (g Grid) merge(intervals []empirical.Interval, place func(empirical.Interval) (cell, stand [2]float64)) []empirical.Interval {
+func (g Grid) merge(
+	intervals []empirical.Interval, place func(empirical.Interval) (cell, stand [2]float64),
+) []empirical.Interval {
 	if g == nil {
 		return intervals
 	}
 	means := map[[2]float64]empirical.Interval{}
 	for _, row := range intervals {
 		cell, stand := place(row)
-		mean, seen := means[cell]
-		mean.Weight += row.Weight
-		for i, end := range [...]*float64{&mean.Lower, &mean.Upper} {
-			if !seen {
-				*end = stand[i]
-			} else if *end != stand[i] {
-				*end += (stand[i] - *end) * row.Weight / mean.Weight
-			}
-		}
-		means[cell] = mean
+		means[cell] = Mean(means[cell], empirical.Interval{Lower: stand[0], Upper: stand[1], Weight: row.Weight})
 	}
 	return slices.SortedFunc(maps.Values(means), func(a, b empirical.Interval) int {
 		return cmp.Or(cmp.Compare(a.Lower, b.Lower), cmp.Compare(a.Upper, b.Upper), cmp.Compare(a.Weight, b.Weight))
 	})
+}
+
+// Mean adds a row to the weighted mean of some others. An end is open in all of them or in none.
+func Mean(mean, row empirical.Interval) empirical.Interval {
+	if mean.Weight == 0 {
+		return row
+	}
+	mean.Weight += row.Weight
+	if mean.Lower != row.Lower {
+		mean.Lower += (row.Lower - mean.Lower) * row.Weight / mean.Weight
+	}
+	if mean.Upper != row.Upper {
+		mean.Upper += (row.Upper - mean.Upper) * row.Weight / mean.Weight
+	}
+	return mean
 }

@@ -109,7 +109,8 @@ func (s Spec) fitsSpread() bool {
 }
 
 func (s Spec) checkIdentified(rows *observed.Rows) *model.Refusal {
-	need, have, free := max(s.leastValues(rows, s.Least), 1), rows.Interior(s.support()).Distinct(), s.Parameters(s.Least)
+	need, free := max(s.leastValues(rows, s.Least), 1), s.Parameters(s.Least)
+	have := rows.Interior(s.support()).Distinct()
 	var r model.Refusal
 	switch exact := len(rows.Intervals) == 0; {
 	case exact && len(rows.Values) == 1 && (rows.Values[0] == 0 || need > 1):

@@ -20,7 +20,7 @@ const (
 func (m *Model) Kinked(c family.Component) bool { return len(m.Rows.Values) > 0 && c.Kink() >= 0 }
 
 // kinkedDescent is [loss.Finishing.DescendKinked].
-func (m *Model) kinkedDescent(ctx context.Context) func(*likelihood.Data, loss.Solution, model.Plan) (loss.Solution, bool) {
+func (m *Model) kinkedDescent(ctx context.Context) loss.KinkedDescent {
 	return func(exact *likelihood.Data, s loss.Solution, plan model.Plan) (loss.Solution, bool) {
 		k := kinks{m, exact, loss.Likelihood{}.On(ctx, exact), plan}
 		if cornered, ok := k.toCorner(ctx, s); ok {

@@ -94,7 +94,9 @@ func (d *descent) preconditioner(x []float64) (optim.Tensor, error) {
 }
 
 func (d *descent) otherMetric(ctx context.Context) optim.Metric {
-	target := sync.OnceValues(func() (*empirical.Data, error) { return empirical.FromWeighted(d.Sample.Nodes(d.Cells)) })
+	target := sync.OnceValues(func() (*empirical.Data, error) {
+		return empirical.FromWeighted(d.Sample.Nodes(d.Cells))
+	})
 	tensor := func(m dist.Model) (optim.Dense, error) {
 		if d.Method != Modified {
 			return geometry.Tensor(ctx, m, geometry.Metric(d.Method))

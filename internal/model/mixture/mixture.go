@@ -127,7 +127,7 @@ func (m *Model) Traits() model.Traits {
 // unimodal reports whether one component is wanted, it has no rivals, its likelihood has one peak, and
 // the data are few enough to descend on at once.
 func (m *Model) unimodal() bool {
-	return m.pilot == nil && m.Most == 1 && !m.Ranked && m.bounded() && !m.Rows.Truncated() && !m.Condensed()
+	return m.pilot == nil && m.Most == 1 && !m.Ranked && m.bounded() && m.Rows.Unselected() && !m.Condensed()
 }
 
 // Parameters implements [model.Model].
@@ -206,5 +206,6 @@ func (m *Model) Working(whole family.Mixture) (family.Mixture, bool) {
 		return member, true
 	}
 	member, _ = member.Within(m.Rows.Low, m.Rows.High)
-	return member, !slices.ContainsFunc(member, func(c family.Component) bool { return c.Family.Check(c.Params) != nil })
+	invalid := func(c family.Component) bool { return c.Family.Check(c.Params) != nil }
+	return member, !slices.ContainsFunc(member, invalid)
 }

@@ -28,7 +28,7 @@ func (m *Model) problem(ctx context.Context, e loss.Evaluator, from family.Mixtu
 	}
 	d := &descent{Model: m, evaluator: e, chart: newChart(from, m.Loss, m.fixed.none()), count: m.Rows.Count()}
 	d.knots = newKnots(d.chart, d.count)
-	d.lazy = len(from) == 1 && m.bounded() && m.Loss.IsLikelihood() && m.natural() && !m.Rows.Truncated()
+	d.lazy = len(from) == 1 && m.bounded() && m.Loss.IsLikelihood() && m.natural() && m.Rows.Unselected()
 	x := d.chart.encode(from)
 	lower, upper := d.chart.bounds(x)
 	for i := range x {
@@ -50,7 +50,9 @@ func (m *Model) problem(ctx context.Context, e loss.Evaluator, from family.Mixtu
 		Curvature: func() model.Curvature { return d.curvature(x) },
 	}
 	if !m.natural() {
-		p.Stepper = func(natural optim.Natural, start family.Mixture) optim.Stepper { return d.stepper(ctx, natural, start) }
+		p.Stepper = func(natural optim.Natural, start family.Mixture) optim.Stepper {
+			return d.stepper(ctx, natural, start)
+		}
 	}
 	return p, true
 }
@@ -142,34 +144,6 @@ func (d *descent) reach(dst, _ []float64) {
 			dst[i] += further
 		}
 	}
-}
-
-// curvature describes the likelihood at x.
-func (d *descent) curvature(x []float64) model.Curvature {
-	m := d.mixture(x)
-	d.knots.update(x, m)
-	c := model.Curvature{Scales: slices.Clone(d.knots.reach), Blocks: make([]int, len(x))}
-	for i := range x {
-		k, _ := d.chart.owner(i)
-		if c.Blocks[i] = k; m[k].Family.Own != nil && i >= len(m) { // whose units only the metric tells
-			c.Scales[i] = min(c.Scales[i], model.MetricScale(d.metric(x), i, d.count))
-		}
-	}
-	if !slices.ContainsFunc(m, d.Kinked) {
-		return c
-	}
-	// At a kink the second derivative is 0 or infinite, and the scores' products stand in.
-	c.Kinks = map[int][]float64{}
-	products := d.Likelihood(model.Nodes).ScoreProducts(m, func(rows [][]float64) { d.chart.pull(rows, m) })
-	for k, part := range m {
-		if d.Kinked(part) {
-			i := d.chart.slots[k] + part.Kink()
-			for j := range x {
-				c.Kinks[i] = append(c.Kinks[i], products.At(i, j)*d.count)
-			}
-		}
-	}
-	return c
 }
 
 // Coordinate is the component and the parameter, or [Weight], that a problem from a member has at index i.

@@ -50,7 +50,7 @@ func (m *Model) singles(ctx context.Context, f *family.Family) (starts []family.
 	guesses := s.whole()
 	all, least, most := guesses[0], s.axis[0], s.axis[len(s.axis)-1]
 	guess := func(mean, sds float64) { guesses = append(guesses, moments{1, mean, sds * all.sd, s.support}) }
-	if m.Rows.Truncated() { // the bulk may lie beyond either end
+	if !m.Rows.Unselected() { // the bulk may lie beyond either end
 		guess(least, 3)
 		guess(most, 3)
 		guess(all.mean, 6)

@@ -45,20 +45,70 @@ func (l Level) among(member family.Mixture) family.Mixture {
 func (l Level) Of(member family.Mixture) float64 { return l.among(member).Quantile(l.P, l.Upper) }
 
 // Quantile is the target of a quantile of members near this one.
-func (m *Model) Quantile(member family.Mixture, level Level) Target {
-	t := Target{Of: level.Of, Axis: m.support()}
+func Quantile(member family.Mixture, level Level) Target {
+	t := Target{Of: level.Of, Axis: valueAxis(member)}
 	if member.Discrete() {
 		t.Of = level.spread
 		return t
-	}
-	if m.support() == family.Real {
-		low, high := member.Quantile(0.1, false), member.Quantile(0.1, true)
-		t.Axis = tailAxis{low/2 + high/2, high - low}
 	}
 	if len(member) > 1 || member[0].Family.CostlyTails {
 		t.Near = level.near
 	}
 	return t
+}
+
+// valueAxis suits a value of members near this one.
+func valueAxis(member family.Mixture) model.Axis {
+	if widest := member.Axis(math.NaN(), math.NaN()); widest != family.Real {
+		return widest
+	}
+	low, high := member.Quantile(0.1, false), member.Quantile(0.1, true)
+	return tailAxis{low/2 + high/2, high - low}
+}
+
+// TailMean is the target of the mean beyond the quantile that has a share above it. With 1 it is the mean.
+func TailMean(member family.Mixture, share float64) Target {
+	return Target{Axis: valueAxis(member), Of: func(member family.Mixture) float64 {
+		member, x := member.Whole(), math.Inf(-1)
+		if share < 1 {
+			x = member.Quantile(share, true)
+		}
+		return member.MeanAbove(x)
+	}}
+}
+
+// Probability is the target of that of at most x, or of more if upper.
+func Probability(x float64, upper bool) Target {
+	of := func(member family.Mixture) float64 { return member.Whole().Tail(x).Side(upper) }
+	return Target{Of: of, Axis: family.Unit}
+}
+
+// Density is the target of that at x.
+func Density(x float64) Target {
+	return Target{Axis: family.Positive, Of: func(member family.Mixture) float64 {
+		if math.IsInf(x, 0) {
+			return 0
+		}
+		return math.Exp(member.Whole().LogPDF(x))
+	}}
+}
+
+// Hazard is the target of the density at x among the values that reach it.
+func Hazard(x float64) Target {
+	return Target{Axis: family.Positive, Of: func(member family.Mixture) float64 {
+		member, from := member.Whole(), x
+		if member.Discrete() {
+			from--
+		}
+		logSurvival := member.Tail(from).LogSide(true)
+		switch {
+		case math.IsInf(logSurvival, -1):
+			return math.Inf(1)
+		case math.IsInf(x, -1):
+			return 0
+		}
+		return math.Exp(member.LogPDF(x) - logSurvival)
+	}}
 }
 
 // spread is the quantile of counts with each one's probability spread over the unit below it. Unlike the

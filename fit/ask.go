@@ -1,0 +1,141 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/monge-go/monge/internal/diagnose"
+	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/model/mixture"
+	"github.com/monge-go/monge/internal/observed"
+)
+
+// Ask answers more questions of a fit, which may be a saved one. Of the options it reads only the questions,
+// Level and Bound, and a quantile's probability may be 0 or 1. It returns a copy of r with those answers
+// and their diagnostics in place of its own.
+//
+// A question that the fit itself answered gets that answer. The others' intervals come from a histogram of
+// the data that the result keeps. A Result with nothing but a Model gives values alone.
+func (r *Result) Ask(ctx context.Context, questions Options) (*Result, error) {
+	o := Options{
+		Quantiles: questions.Quantiles, ReturnPeriods: questions.ReturnPeriods, CDF: questions.CDF,
+		Survival: questions.Survival, Density: questions.Density, Hazard: questions.Hazard, Mean: questions.Mean,
+		TailMeans: questions.TailMeans, Level: cmp.Or(questions.Level, defaultLevel), Bound: questions.Bound,
+		Loss: r.Loss, Truncate: r.Truncate,
+	}
+	if r.Threshold != nil {
+		o.Threshold = &r.Threshold.At
+	}
+	if err := cmp.Or(o.checkQuestions(true), o.checkPeriods(r.rowsAYear)); err != nil {
+		return nil, err
+	}
+	asked := *r
+	asked.Level, asked.Bound, asked.Warnings, asked.Diagnostics = o.Level, o.Bound, nil, nil
+	member := family.SealedMixture(r.Model).Open()
+	if how := r.recording(); o.Truncate != nil && r.Threshold == nil {
+		member, _ = member.Within(how.Low, how.High)
+	}
+	posed, err := asked.pose(o, member, observed.Units{Scale: 1})
+	if err != nil {
+		return nil, err
+	}
+	if j := r.restored(ctx, o); j != nil {
+		best := j.candidates[0]
+		if r.Status != NotConverged && !j.rows.Shares() && best.Of.Parameters(best.Size) > 0 {
+			best.profile(ctx, best.estimates(posed), j.z())
+		}
+		verdict := best.Verdict(diagnose.Evidence{})
+		verdict.Grade = diagnose.Grade(r.Verdict.Grade)
+		j.answer(ctx, &asked, posed, verdict)
+		asked.bound(o.Bound, false)
+	}
+	asked.recall(r)
+	asked.noteAnswers(posed)
+	return &asked, ctx.Err()
+}
+
+// recall takes over the answers that an earlier result has at the same confidence.
+func (r *Result) recall(earlier *Result) {
+	if r.Level != earlier.Level || r.Bound != earlier.Bound {
+		return
+	}
+	for i, q := range r.Quantiles {
+		if k := slices.IndexFunc(earlier.Quantiles, func(e Quantile) bool { return e.Name() == q.Name() }); k >= 0 {
+			r.Quantiles[i] = earlier.Quantiles[k]
+		}
+	}
+	for i, a := range r.Answers {
+		if k := slices.IndexFunc(earlier.Answers, func(e Answer) bool { return e.Name() == a.Name() }); k >= 0 {
+			r.Answers[i] = earlier.Answers[k]
+		}
+	}
+}
+
+// recording has the range of the fitted rows.
+func (r *Result) recording() observed.Recording {
+	if r.digest != nil {
+		return observed.Recording{Low: r.digest.low, High: r.digest.high}
+	}
+	return Options{Truncate: r.Truncate}.recording()
+}
+
+// A digest is what a result keeps of its data.
+type digest struct {
+	observed.Digest
+	low, high float64
+}
+
+// restored is the job that made a result, on its digest. It is nil if there is none to use.
+func (r *Result) restored(ctx context.Context, o Options) *job {
+	if r.digest == nil || len(r.Candidates) == 0 {
+		return nil
+	}
+	rows, err := r.digest.Expanded(r.digest.low, r.digest.high, observed.Design{Effective: r.EffectiveN})
+	if err != nil {
+		return nil
+	}
+	rows.Digested = r.Records.Exact > 0 && r.Resolution == 0
+	j, cache := &job{Options: o.withDefaults(), rows: rows}, mixture.Cache{Rows: rows}
+	if j.Families = nil; !r.Searched {
+		j.Families = familiesOf(r.Model)
+	}
+	for i, stored := range r.Candidates {
+		whole := family.SealedMixture(stored.Model).Open()
+		spec := mixture.Spec{Composition: composition(open(familiesOf(stored.Model))), Loss: o.Loss.value()}
+		spec.Least, spec.Most, spec.MaxIterations = len(whole), len(whole), math.MaxInt
+		spec.Fixed, err = mixture.ParseFixed(r.fixed(len(whole)), whole[0].Family, len(whole), false)
+		m := cache.New(spec)
+		member, ok := m.Working(whole)
+		if err != nil || !ok {
+			if i == 0 {
+				return nil
+			}
+			continue
+		}
+		f := diagnose.Fit{Of: m}
+		f.Member, f.Size, f.LogLik = member, len(whole), stored.LogLik
+		if r.Threshold != nil {
+			f.Threshold = r.Threshold.At
+		}
+		j.candidates = append(j.candidates, informed(ctx, f, true))
+	}
+	return j
+}
+
+// fixed names the fixed parameters as [Options] would, for a candidate of that size.
+func (r *Result) fixed(size int) map[string]float64 {
+	fixed, own := map[string]float64{}, len(r.Model.Components())
+	for _, p := range r.Parameters {
+		switch {
+		case !p.Fixed || p.Name == "weight" && p.Component == own-1:
+		case size == own && size > 1:
+			fixed[p.Name+strconv.Itoa(p.Component+1)] = p.Value
+		default:
+			fixed[p.Name] = p.Value
+		}
+	}
+	return fixed
+}
