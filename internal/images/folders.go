@@ -115,8 +115,9 @@ func (l *loader) folderSplit(ctx context.Context, files classFiles, classes []st
 		labels = append(labels, slices.Repeat([]int{label}, len(files[class]))...)
 	}
 	shapes := make([]Shape, len(paths))
-	_, err := eachFile(ctx, paths, func(i int, file io.Reader) (err error) {
-		shapes[i], err = measure(file)
+	_, err := eachFile(ctx, paths, func(i int, file io.Reader) error {
+		p, err := measure(file)
+		shapes[i] = p.shape
 		return err
 	})
 	if err != nil {
@@ -127,8 +128,9 @@ func (l *loader) folderSplit(ctx context.Context, files classFiles, classes []st
 		return nil, inFile(filepath.Dir(paths[0]), err)
 	}
 	s.Labels, s.Images = labels, make([][]uint8, len(paths))
+	pictures := newDecoder(l.shape)
 	_, err = eachFile(ctx, paths, func(i int, file io.Reader) (err error) {
-		s.Images[i], _, err = l.shape.decode(file)
+		s.Images[i], _, err = pictures.decode(ctx, file)
 		return err
 	})
 	var resized []string

@@ -13,9 +13,11 @@ import (
 
 // Sizes that a file claims are held against these limits before anything is allocated.
 const (
-	maxImageSide   = 1 << 15
-	maxImagePixels = 1 << 26
-	maxSplitBytes  = 1 << 33
+	maxImageSide     = 1<<16 - 1 // as in JPEG
+	maxImagePixels   = 1 << 28   // phones take photographs of 200 million
+	maxUnpackedBytes = 1 << 30   // of all pictures being decoded
+	maxPipedBytes    = 1 << 28
+	maxSplitBytes    = 1 << 33
 )
 
 // A Shape is the size of an image that is grey, with one channel, or red, green and blue.

@@ -28,7 +28,7 @@ func Stream(ctx context.Context, paths []string, stdin io.Reader, shape Shape, v
 	if err := shape.check(); err != nil {
 		return err
 	}
-	s := streamer{shape: shape, visit: visit, limit: max(1, min(batchImages, batchBytes/shape.bytes()))}
+	s := streamer{decoder: newDecoder(shape), visit: visit, limit: max(1, min(batchImages, batchBytes/shape.bytes()))}
 	var err error
 	for i := 0; err == nil && i < len(paths); i++ {
 		err = s.path(ctx, paths[i], stdin)
@@ -40,7 +40,7 @@ func Stream(ctx context.Context, paths []string, stdin io.Reader, shape Shape, v
 }
 
 type streamer struct {
-	shape    Shape
+	decoder
 	limit    int
 	batch    Batch
 	visit    func(Batch) error
@@ -100,7 +100,7 @@ func (s *streamer) pictures(ctx context.Context, paths []string) error {
 	pixels, originals := make([][]uint8, s.limit), make([]Shape, s.limit)
 	for group := range slices.Chunk(paths, s.limit) {
 		good, readErr := eachFile(ctx, group, func(i int, file io.Reader) (err error) {
-			pixels[i], originals[i], err = s.shape.decode(file)
+			pixels[i], originals[i], err = s.decode(ctx, file)
 			return err
 		})
 		for i := range good {
@@ -131,7 +131,10 @@ func (s *streamer) content(ctx context.Context, path string, file io.Reader) err
 	isIDX := startsWith(r, idxMagic) || startsWith(r, gzipMagic) || strings.Contains(lowerName(path), "ubyte")
 	switch {
 	case isPicture:
-		pixels, from, err := s.shape.decode(r)
+		if disk, _ := onDisk(file); disk == nil || path == "-" {
+			file = r // which has taken the first bytes
+		}
+		pixels, from, err := s.decode(ctx, file)
 		if err != nil {
 			return err
 		}
