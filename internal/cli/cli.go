@@ -30,6 +30,8 @@ type app struct {
 	json    bool
 	seed    uint64
 	threads int
+	force   bool
+	group   groupChoice
 	spinner spinner
 	// writing is held while a temporary file exists, so that Ctrl-C leaves none behind.
 	writing sync.Mutex
@@ -156,6 +158,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.geodesicCommand(), a.metricCommand(), a.distanceCommand(),
 		a.interactCommand(), a.trainCommand(), a.predictCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		a.addGroupFlag(cmd)
+		a.addForceFlag(cmd)
+	}
 	addCompletion(root)
 	return root
 }

@@ -80,6 +80,9 @@ func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags)
 				"leave out --column-%[2]c, --weights-%[2]c and --sheet-%[2]c", 'A'+i, 'a'+i)
 		}
 	}
+	if err := a.group.checkPicked(); err != nil {
+		return err
+	}
 	var result struct {
 		W2     jsonNumber `json:"w2"`
 		Reason string     `json:"reason,omitempty"`
@@ -110,14 +113,14 @@ func (a *app) loadDistribution(
 	if argument != "-" {
 		var err error
 		if file, err = os.Open(argument); err != nil {
-			return loadModel(argument)
+			return a.loadModel(argument)
 		}
 		defer func() { _ = file.Close() }()
 	}
 	stream := bufio.NewReader(file)
 	head, _ := stream.Peek(stream.Size()) // a failure recurs, and is explained, when the rest is read
 	if startsAsModel(head) {
-		return readModel(argument, stream)
+		return a.readModel(argument, stream)
 	}
 	var opened io.Reader = stream // a pipe cannot be opened twice
 	if info, err := file.Stat(); argument != "-" && err == nil && (info.Mode().IsRegular() || info.IsDir()) {

@@ -75,7 +75,7 @@ func (q *query) add(text string) error {
 }
 
 func (a *app) eval(argument string, queries []*query) error {
-	model, err := loadModel(argument)
+	model, err := a.loadModel(argument)
 	if err != nil {
 		return err
 	}

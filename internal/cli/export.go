@@ -45,10 +45,10 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 func (a *app) export(argument string, f exportFlags) error {
-	if err := a.checkOutputs(argument, f.out); err != nil {
+	if err := a.checkOutputs([]string{argument}, codeFile.at(f.out)); err != nil {
 		return err
 	}
-	model, err := loadModel(argument)
+	model, err := a.loadModel(argument)
 	if err != nil {
 		return err
 	}

@@ -44,11 +44,12 @@ Families:
 }
 
 func (a *app) fit(ctx context.Context, path string, f fitFlags) error {
-	if err := a.checkOutputs(path, f.out, f.plot, f.report, f.trace); err != nil {
+	outputs := []output{modelFile.at(f.out), plotFile.at(f.plot), reportFile.at(f.report), traceFile.at(f.trace)}
+	if err := a.checkOutputs([]string{path, f.start}, outputs...); err != nil {
 		return err
 	}
 	if f.start != "" {
-		start, err := loadModel(f.start)
+		start, err := a.loadModel(f.start)
 		if f.options.Start = &start; err == nil {
 			err = f.options.Check()
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,12 +67,12 @@ func (a *app) geodesic(ctx context.Context, arguments []string, f geodesicFlags)
 	var ends [2]dist.Model
 	for i, argument := range arguments {
 		var err error
-		if ends[i], err = loadModel(argument); err != nil {
+		if ends[i], err = a.loadModel(argument); err != nil {
 			return fmt.Errorf("%c: %w", "AB"[i], err)
 		}
-		if err := a.checkOutputs(argument, f.plot); err != nil {
-			return err
-		}
+	}
+	if err := cmp.Or(a.group.checkPicked(), a.checkOutputs(arguments, plotFile.at(f.plot))); err != nil {
+		return err
 	}
 	a.spinner.start("finding the geodesic")
 	path, err := geometry.Geodesic(ctx, ends[0], ends[1], f.metric, f.steps)

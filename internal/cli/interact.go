@@ -94,7 +94,7 @@ func (f *interactFlags) checkSize(names []string) error {
 }
 
 func (a *app) interact(ctx context.Context, path string, f interactFlags) error {
-	if err := a.checkOutputs(path, f.out, f.plot); err != nil {
+	if err := a.checkOutputs([]string{path}, interactionFile.at(f.out), plotFile.at(f.plot)); err != nil {
 		return err
 	}
 	f.input.Accept = f.checkSize

@@ -35,7 +35,7 @@ func (a *app) metricCommand() *cobra.Command {
 }
 
 func (a *app) metric(ctx context.Context, argument string) error {
-	model, err := loadModel(argument)
+	model, err := a.loadModel(argument)
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,8 @@ type modelSource struct {
 }
 
 // loadModel reads a MODEL argument that is a distribution of numbers.
-func loadModel(argument string) (dist.Model, error) {
-	source, err := openModel(argument)
+func (a *app) loadModel(argument string) (dist.Model, error) {
+	source, err := a.openModel(argument)
 	if err != nil {
 		return dist.Model{}, err
 	}
@@ -43,23 +43,32 @@ func loadModel(argument string) (dist.Model, error) {
 }
 
 // readModel is loadModel for an open file.
-func readModel(path string, file io.Reader) (dist.Model, error) {
-	source, err := readModelSource(path, file)
+func (a *app) readModel(path string, file io.Reader) (dist.Model, error) {
+	source, err := a.readModelSource(path, file)
 	if err != nil {
 		return dist.Model{}, err
 	}
 	return source.distribution()
 }
 
-// openModel reads a MODEL argument. A file of that name comes before a formula.
-func openModel(argument string) (modelSource, error) {
+// openModel reads a MODEL argument. Of a file of groups, the text is that of the one that --group picks.
+func (a *app) openModel(argument string) (modelSource, error) {
+	source, err := a.findModel(argument)
+	if err == nil && !a.group.several {
+		err = a.group.checkPicked()
+	}
+	return source, err
+}
+
+// findModel takes a file of that name before a formula.
+func (a *app) findModel(argument string) (modelSource, error) {
 	if argument == "-" {
-		return readModelSource(argument, os.Stdin)
+		return a.readModelSource(argument, os.Stdin)
 	}
 	file, err := os.Open(argument)
 	if err == nil {
 		defer func() { _ = file.Close() }()
-		return readModelSource(argument, file)
+		return a.readModelSource(argument, file)
 	}
 	if strings.Contains(argument, "(") && !strings.EqualFold(filepath.Ext(argument), ".json") {
 		return modelSource{argument: argument, isFormula: true}, nil
@@ -72,9 +81,9 @@ func openModel(argument string) (modelSource, error) {
 		"check the path, or give a formula such as 'gamma(shape=2,rate=3)'", displayName(argument), withoutPath(err))
 }
 
-func readModelSource(path string, file io.Reader) (modelSource, error) {
+func (a *app) readModelSource(path string, file io.Reader) (modelSource, error) {
 	var text bytes.Buffer
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	decoded := withoutBOM(file)
 	_, err := text.ReadFrom(io.LimitReader(decoded, maxModelBytes+1))
 	if err == nil && text.Len() > maxModelBytes && isInteractionModel(text.Bytes()) {
 		_, err = text.ReadFrom(io.LimitReader(decoded, maxInteractionBytes-maxModelBytes))
@@ -83,7 +92,24 @@ func readModelSource(path string, file io.Reader) (modelSource, error) {
 		return modelSource{}, fmt.Errorf("%s: cannot read it: %w; name a file saved by 'monge fit --out'",
 			displayName(path), withoutPath(err))
 	}
-	return modelSource{argument: path, text: text.Bytes()}, nil
+	source := modelSource{argument: path, text: text.Bytes()}
+	switch kind := kindOf(source.text); {
+	case holdsGroups(source.text):
+		source.text, err = a.group.pick(io.MultiReader(&text, decoded))
+	case kind == networkFile:
+		err = fmt.Errorf("this is %s, and a distribution is needed here; 'monge predict' takes it", kind)
+	case kind != modelFile && kind != interactionFile && kind != otherFile:
+		err = fmt.Errorf("this is %s, not a model; name a file saved by 'monge fit --out'", kind)
+	}
+	if err != nil {
+		return modelSource{}, fmt.Errorf("%s: %w", displayName(path), err)
+	}
+	return source, nil
+}
+
+// withoutBOM reads text as Windows may save it, and leaves anything else as it is.
+func withoutBOM(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }
 
 func (s modelSource) distribution() (dist.Model, error) {
@@ -112,19 +138,12 @@ func (s modelSource) interaction() (model interact.Model, err error) {
 
 // isInteractionModel goes by the first field that only one kind of saved model has, so text may be cut short.
 func isInteractionModel(text []byte) bool {
-	fields := json.NewDecoder(bytes.NewReader(text))
-	if open, _ := fields.Token(); open != json.Delim('{') {
-		return false
-	}
-	for {
-		name, err := fields.Token()
-		if name == "variables" || name == "terms" {
-			return true
-		}
-		if err != nil || name == "components" || fields.Decode(new(json.RawMessage)) != nil {
-			return false
+	for name := range fieldNames(json.NewDecoder(bytes.NewReader(text))) {
+		if name == "variables" || name == "terms" || name == "components" {
+			return name != "components"
 		}
 	}
+	return false
 }
 
 func parseFormula(formula string) (dist.Model, error) {
@@ -165,6 +184,9 @@ func isFormula(trimmed []byte) bool {
 func decodeSaved(text []byte, model json.Unmarshaler, command string) error {
 	err := json.Unmarshal(text, model)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if first, _, _ := bytes.Cut(text, []byte("\n")); json.Valid(first) && kindOf(first) == otherFile {
+			return fmt.Errorf("these are JSON lines, not a saved model; save one with 'monge %s --out'", command)
+		}
 		line := 1 + bytes.Count(bytes.TrimRight(text[:syntax.Offset], "\n"), []byte("\n"))
 		return fmt.Errorf("line %d: the JSON is damaged (%w); save the model again with 'monge %s --out'",
 			line, err, command)

@@ -20,7 +20,7 @@ func TestModelFilesOpenAsWindowsSavesThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		model, err := readModel("model.json", strings.NewReader(file))
+		model, err := new(app).readModel("model.json", strings.NewReader(file))
 		if err != nil || model.String() != "gamma(shape=2,rate=3)" {
 			t.Errorf("%v: got %v, %v", saved, model, err)
 		}
@@ -29,7 +29,7 @@ func TestModelFilesOpenAsWindowsSavesThem(t *testing.T) {
 
 func TestAHugeModelFileIsNotReadWhole(t *testing.T) {
 	file := strings.NewReader(strings.Repeat("1.5\n", maxModelBytes/2))
-	_, err := readModel("data.csv", file)
+	_, err := new(app).readModel("data.csv", file)
 	if err == nil || !strings.Contains(err.Error(), "too large for a saved model") || file.Len() == 0 {
 		t.Errorf("got %v, with %d bytes unread", err, file.Len())
 	}

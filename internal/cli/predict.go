@@ -53,6 +53,8 @@ func readNetwork(path string) (saved *nn.Checkpoint, network *nn.Network, err er
 	}
 	if saved, err = nn.ReadCheckpoint(file); err == nil {
 		network, err = saved.Network()
+	} else if kind := kindOf(file); kind != networkFile && kind != otherFile {
+		err = fmt.Errorf("this is %s, and a network is needed here; name a file that train --out wrote", kind)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", displayName(path), err)

@@ -34,7 +34,7 @@ func (a *app) sampleCommand() *cobra.Command {
 }
 
 func (a *app) sample(ctx context.Context, argument string, count int) error {
-	source, err := openModel(argument)
+	source, err := a.openModel(argument)
 	if err != nil {
 		return err
 	}

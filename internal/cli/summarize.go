@@ -51,7 +51,7 @@ they are and equal ones add up, so summaries merge by concatenation.`,
 }
 
 func (a *app) summarize(ctx context.Context, path string, summaries *sketch.Groups, f summarizeFlags) error {
-	if err := a.checkOutputs(path, f.out); err != nil {
+	if err := a.checkOutputs([]string{path}, summaryFile.at(f.out)); err != nil {
 		return err
 	}
 	a.startReading(path)

@@ -48,7 +48,8 @@ func (a *app) train(ctx context.Context, dir string, f trainFlags) error {
 	if f.resume != "-" {
 		f.out = cmp.Or(f.out, f.resume)
 	}
-	if err := a.checkOutputs(dir, f.out, f.plot); err != nil {
+	checkpoint := output{path: f.out, kind: networkFile, resumed: isInput(f.out, f.resume)}
+	if err := a.checkOutputs([]string{f.resume}, checkpoint, plotFile.at(f.plot)); err != nil {
 		return err
 	}
 	trainer, err := a.startTraining(ctx, dir, f)

@@ -55,6 +55,9 @@ func (f Format) render(width, height vg.Length, paint func(draw.Canvas)) ([]byte
 	paint(draw.New(canvas))
 	var file bytes.Buffer
 	_, err := canvas.WriteTo(&file)
+	if f == PNG && err == nil {
+		return signPNG(file.Bytes()), nil
+	}
 	if f == SVG { // few viewers have Liberation Sans, and Arial has the same widths
 		return bytes.ReplaceAll(file.Bytes(), []byte(`"font-family:Liberation Sans;`),
 			[]byte(`"font-family:Liberation Sans,Arial,sans-serif;`)), err

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"iter"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/monge-go/monge/internal/report"
+)
+
+// A fileKind is something that Monge writes, as messages name it.
+type fileKind string
+
+const (
+	otherFile       fileKind = "something else"
+	modelFile       fileKind = "a model" // or one for each group
+	interactionFile fileKind = "an interaction model"
+	networkFile     fileKind = "a network's checkpoint"
+	plotFile        fileKind = "a plot"
+	reportFile      fileKind = "a report"
+	traceFile       fileKind = "a trace"
+	summaryFile     fileKind = "a summary"
+	codeFile        fileKind = "exported code"
+)
+
+// kindBytes at each end of a file tell its kind.
+const kindBytes = 1 << 20
+
+var signatures = []struct {
+	kind fileKind
+	has  func(content []byte) bool
+}{
+	{plotFile, report.IsFigure},
+	{reportFile, report.IsPage},
+	{networkFile, regexp.MustCompile(`(?s)^.{1,4}\x00{4}\{.*"monge_format":`).Match},
+	{traceFile, regexp.MustCompile(`^iteration,loss,step,seconds\r?\n`).Match},
+	{summaryFile, regexp.MustCompile(`^(.*,)?lower,upper,count\r?\n`).Match},
+	{codeFile, regexp.MustCompile(`^(#|"""|//).* distribution exported by Monge`).Match},
+}
+
+// kindOf judges a file by its content, of which the middle may be left out.
+func kindOf(content []byte) fileKind {
+	for _, s := range signatures {
+		if s.has(content) {
+			return s.kind
+		}
+	}
+	for values := json.NewDecoder(bytes.NewReader(content)); ; {
+		names := slices.Collect(fieldNames(values))
+		has := func(name string) bool { return slices.Contains(names, name) }
+		switch {
+		case slices.Equal(names, []string{"group", "error"}): // the next group tells
+			continue
+		case has("format") && has("components"):
+			return modelFile
+		case has("format") && has("variables"):
+			return interactionFile
+		case slices.Equal(names, []string{"buckets"}), slices.Equal(names, []string{"group", "buckets"}):
+			return summaryFile
+		}
+		return otherFile
+	}
+}
+
+// fieldNames lists the fields of the next JSON object, up to where it is cut short or damaged.
+func fieldNames(values *json.Decoder) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if open, _ := values.Token(); open != json.Delim('{') {
+			return
+		}
+		for {
+			token, _ := values.Token()
+			if name, ok := token.(string); !ok || !yield(name) || values.Decode(new(json.RawMessage)) != nil {
+				return
+			}
+		}
+	}
+}
+
+func kindOfFile(path string, size int64) (fileKind, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return otherFile, err
+	}
+	defer func() { _ = file.Close() }()
+	ends, err := io.ReadAll(withoutBOM(io.MultiReader(
+		io.NewSectionReader(file, 0, kindBytes), io.NewSectionReader(file, max(kindBytes, size-kindBytes), kindBytes))))
+	return kindOf(ends), err
+}
