@@ -82,7 +82,8 @@ func TestRefusals(t *testing.T) {
 
 func TestAWeightIsACount(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{-1, 0, 2})), 1, 200).Draw(t, "values")
+		value := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{-1, 0, 2}))
+		values := rapid.SliceOfN(value, 1, 200).Draw(t, "values")
 		counts := map[float64]float64{}
 		for _, x := range values {
 			counts[x+0]++
@@ -94,7 +95,9 @@ func TestAWeightIsACount(t *testing.T) {
 		}
 		want := fmt.Sprint(distinct, weights, rows{}, len(values))
 		ones := slices.Repeat([]float64{1}, len(values))
-		for _, got := range []string{fromValues(values...), fromWeighted(values, ones...), fromWeighted(distinct, weights...)} {
+		for _, got := range []string{
+			fromValues(values...), fromWeighted(values, ones...), fromWeighted(distinct, weights...),
+		} {
 			if got != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}

@@ -34,7 +34,8 @@ func (d *Data) Quantile(p float64) (float64, error) {
 	case d == nil || d.total == 0:
 		return 0, errEmpty
 	case len(d.intervals) > 0:
-		return 0, errors.New("the data hold intervals, so their quantiles are not known; fit a model and use its quantiles")
+		return 0, errors.New("the data hold intervals, so their quantiles are not known; " +
+			"fit a model and use its quantiles")
 	case !(p >= 0 && p <= 1):
 		return 0, fmt.Errorf("a probability lies between 0 and 1, and %g does not; write 99%% as 0.99", p)
 	}

@@ -22,7 +22,9 @@ func TestCDFAndQuantile(t *testing.T) {
 	if _, err := d.Quantile(math.NaN()); err == nil {
 		t.Error("NaN has a quantile")
 	}
-	binned, _ := empirical.FromIntervals([]empirical.Interval{{Lower: 0, Upper: 1, Weight: 1}, {Lower: 1, Upper: 2, Weight: 3}})
+	binned, _ := empirical.FromIntervals([]empirical.Interval{
+		{Lower: 0, Upper: 1, Weight: 1}, {Lower: 1, Upper: 2, Weight: 3},
+	})
 	if _, err := binned.Quantile(0.5); err == nil || binned.CDF(1.5) != 0.25 {
 		t.Errorf("intervals: %v, %v", err, binned.CDF(1.5))
 	}

@@ -36,24 +36,9 @@ func near(t interface {
 	}
 }
 
-// tablePath locates a published table. It skips the test only for the one that the repository may not hold.
-func tablePath(t testing.TB, name string) string {
-	switch name {
-	case "titanic.csv":
-		return testkit.Path("..", "examples", name)
-	case "nltcs.csv":
-		path := testkit.Path("..", "..", "shared", "data", name)
-		if _, err := os.Stat(path); err != nil {
-			t.Skipf("%s may not be copied into the repository, and is not beside it: %v", name, err)
-		}
-		return path
-	}
-	return testkit.Path("data", name)
-}
-
 // publishedData reads a table of 0 and 1, whose last column may be counts.
 func publishedData(t testing.TB, name string) *Data {
-	text, err := os.ReadFile(tablePath(t, name))
+	text, err := os.ReadFile(testkit.TablePath(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}

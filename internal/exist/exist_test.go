@@ -112,23 +112,8 @@ func TestAgreesWithHiGHS(t *testing.T) {
 	}
 }
 
-// tablePath locates a published table. It skips the test only for the one that the repository may not hold.
-func tablePath(t testing.TB, name string) string {
-	switch name {
-	case "titanic.csv":
-		return testkit.Path("..", "examples", name)
-	case "nltcs.csv":
-		path := testkit.Path("..", "..", "shared", "data", name)
-		if _, err := os.Stat(path); err != nil {
-			t.Skipf("%s may not be copied into the repository, and is not beside it: %v", name, err)
-		}
-		return path
-	}
-	return testkit.Path("data", name)
-}
-
 func readPatterns(t *testing.T, name string) (variables int, patterns []uint32) {
-	text, err := os.ReadFile(tablePath(t, name))
+	text, err := os.ReadFile(testkit.TablePath(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -53,7 +53,8 @@ func TestLogLikelihoodAtExtremes(t *testing.T) {
 	} {
 		const n = 3000
 		grad := make([]float64, c.m.Dim())
-		got := logLikelihood(new(Densities), c.m, slices.Repeat([]float64{c.x}, n), slices.Repeat([]float64{1}, n), grad) / n
+		xs, weights := slices.Repeat([]float64{c.x}, n), slices.Repeat([]float64{1}, n)
+		got := logLikelihood(new(Densities), c.m, xs, weights, grad) / n
 		if !near(got, c.want, 1e-12) || !math.IsInf(got, 0) && slices.ContainsFunc(grad, math.IsNaN) {
 			t.Errorf("%s: %g a point with gradient %v, want %g", c.name, got, grad, c.want)
 		}

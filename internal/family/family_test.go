@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // members has two for each family, which overlap when mixed.
@@ -29,7 +31,8 @@ func eachMixture(t *testing.T, test func(*testing.T, Mixture)) {
 		run(f.Name, f.Component(1, p[0]))
 		run(f.Name+" mixed", f.Component(0.3, p[0]), f.Component(0.7, p[1]))
 	}
-	run("unlike", Normal.Component(0.2, []float64{-1, 1}), Gamma.Component(0.3, []float64{2, 3}), Beta.Component(0.5, []float64{2, 2}))
+	run("unlike", Normal.Component(0.2, []float64{-1, 1}), Gamma.Component(0.3, []float64{2, 3}),
+		Beta.Component(0.5, []float64{2, 2}))
 }
 
 // quantiles returns n points that split m evenly.
@@ -72,7 +75,7 @@ func checkGradient(t *testing.T, m Mixture, grad []float64, f func(Mixture) floa
 
 // near is relative above 1 and absolute below.
 func near(got, want, tolerance float64) bool {
-	return got == want || math.Abs(got-want)/max(1, math.Abs(want)) <= tolerance
+	return testkit.Within(got, want, tolerance*max(1, math.Abs(want)))
 }
 
 func TestPlaceHasAboutTheMomentsAskedFor(t *testing.T) {
@@ -89,7 +92,8 @@ func TestPlaceHasAboutTheMomentsAskedFor(t *testing.T) {
 			if f.Support == NonNegative { // these start as exponentials, whose logarithm has one spread
 				want[1] = gumbelSD
 			}
-			if mean, sd := stat.MeanStdDev(xs, nil); !near((mean-want[0])/want[1], 0, 0.15) || !near(sd/want[1], 1, 0.1) {
+			mean, sd := stat.MeanStdDev(xs, nil)
+			if !near((mean-want[0])/want[1], 0, 0.15) || !near(sd/want[1], 1, 0.1) {
 				t.Errorf("%s%v has mean %g and deviation %g, want %v", f.Name, params, mean, sd, want)
 			}
 		}

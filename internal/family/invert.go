@@ -46,7 +46,8 @@ func (v inversion) solve(p float64, upper bool, x float64) float64 {
 			return x
 		case size < 1e-9 && lastMiss < 1e-3 && size < lastMiss/1e3 && next >= v.low && next <= v.high:
 			return next // convergence is quadratic by now, so this step ends it
-		case size > 0.7*lastMiss || size > 1e10: // from that far out in a light tail, each step gains only a factor of e
+		case size > 0.7*lastMiss || size > 1e10:
+			// From that far out in a light tail, each step gains only a factor of e.
 			x, lastMiss = math.NaN(), math.Inf(1)
 		default:
 			x, lastMiss = next, size

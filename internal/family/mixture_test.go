@@ -10,7 +10,9 @@ import (
 
 func TestLogMass(t *testing.T) {
 	// An interval's ends, as probabilities below them.
-	ends := [][2]float64{{1e-4, 1e-3}, {0.1, 0.2}, {0.2, 0.9}, {0.8, 0.99}, {0, 0.1}, {0, 0.9}, {0.1, 1}, {0.9, 1}, {0, 1}}
+	ends := [][2]float64{
+		{1e-4, 1e-3}, {0.1, 0.2}, {0.2, 0.9}, {0.8, 0.99}, {0, 0.1}, {0, 0.9}, {0.1, 1}, {0.9, 1}, {0, 1},
+	}
 	eachMixture(t, func(t *testing.T, m Mixture) {
 		for _, p := range ends {
 			lower, upper := math.Inf(-1), math.Inf(1)
@@ -25,7 +27,9 @@ func TestLogMass(t *testing.T) {
 				t.Errorf("%v: the log-mass is %.15g, want %.15g", p, got, want)
 			}
 			floats.AddConst(-5, grad)
-			checkGradient(t, m, grad, func(m Mixture) float64 { return 3 * m.LogMass(lower, upper, make([]float64, m.Dim()), 1) })
+			checkGradient(t, m, grad, func(m Mixture) float64 {
+				return 3 * m.LogMass(lower, upper, make([]float64, m.Dim()), 1)
+			})
 		}
 	})
 }
@@ -36,14 +40,19 @@ func TestLogMassWhereTheMassUnderflows(t *testing.T) {
 		lower, upper, want float64
 	}{
 		{Mixture{Exponential.Component(1, []float64{2})}, 1000, 1001, -2000 + math.Log1p(-math.Exp(-2))},
-		{Mixture{Laplace.Component(0.5, []float64{0, 1}), Normal.Component(0.5, []float64{0, 1})}, math.Inf(-1), -900, -900 - 2*math.Ln2},
+		{
+			Mixture{Laplace.Component(0.5, []float64{0, 1}), Normal.Component(0.5, []float64{0, 1})},
+			math.Inf(-1), -900, -900 - 2*math.Ln2,
+		},
 		{Mixture{Gamma.Component(1, []float64{2, 1})}, 999, math.Inf(1), math.Log(1000) - 999},
 	} {
 		grad := make([]float64, c.m.Dim())
 		if got := c.m.LogMass(c.lower, c.upper, grad, 1); !near(got, c.want, 1e-14) {
 			t.Errorf("(%g, %g]: the log-mass is %.15g, want %.15g", c.lower, c.upper, got, c.want)
 		}
-		checkGradient(t, c.m, grad, func(m Mixture) float64 { return m.LogMass(c.lower, c.upper, make([]float64, m.Dim()), 1) })
+		checkGradient(t, c.m, grad, func(m Mixture) float64 {
+			return m.LogMass(c.lower, c.upper, make([]float64, m.Dim()), 1)
+		})
 	}
 }
 

@@ -30,7 +30,8 @@ type Own struct {
 func (o *Own) Define(name string, support Support, params []Param) (f *Family, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			f, err = nil, fmt.Errorf("%s: its functions panic (%v); check that they use only the %d parameters listed", name, cause, len(params))
+			f, err = nil, fmt.Errorf("%s: its functions panic (%v); check that they use only the %d parameters listed",
+				name, cause, len(params))
 		}
 	}()
 	o.family = &Family{

@@ -39,7 +39,8 @@ func (o *Own) PlaceLike(mean, sd float64, quantiles []float64) []float64 {
 	}
 	leaders := s.search(guesses)
 	if quantiles != nil { // the start for all the data is worth more trouble
-		if other := s.polish(s.exhaust(guesses)); s.loss(other) < s.loss(s.polish(leaders[0].params))-0.02 && o.family.Check(other) == nil {
+		other := s.polish(s.exhaust(guesses))
+		if s.loss(other) < s.loss(s.polish(leaders[0].params))-0.02 && o.family.Check(other) == nil {
 			return other
 		}
 	}
@@ -66,7 +67,10 @@ func (o *Own) PlaceLike(mean, sd float64, quantiles []float64) []float64 {
 func guessesFor(within Support, m, s, axisMean, axisSD float64) (guesses []float64) {
 	plain, _ := within.FromAxis(0)
 	all, r := []float64{plain, axisMean, m - s, m + s}, m/s
-	for _, v := range []float64{1, 4, m, s, s / 4, 1 / m, 1 / s, m * m, s * s, 0.5 / s / s, r / s, r * r, m * r * r, 0.1 / (s * s * s * s), axisSD, 1 / axisSD} {
+	for _, v := range []float64{
+		1, 4, m, s, s / 4, 1 / m, 1 / s, m * m, s * s, 0.5 / s / s,
+		r / s, r * r, m * r * r, 0.1 / (s * s * s * s), axisSD, 1 / axisSD,
+	} {
 		all = append(all, v, -v)
 	}
 	for _, y := range []float64{-2, 2} {
@@ -103,7 +107,8 @@ func newSketch(o *Own, mean, sd float64, quantiles []float64) *sketch {
 	}
 	first, last := zs[0], zs[len(zs)-1]
 	below, above := max(zs[1]-first, 0.5), max(last-zs[len(zs)-2], 0.5)
-	zs = slices.Concat([]float64{first - 12*below, first - 5*below, first - 2*below}, zs, []float64{last + 2*above, last + 5*above, last + 12*above})
+	zs = slices.Concat([]float64{first - 12*below, first - 5*below, first - 2*below}, zs,
+		[]float64{last + 2*above, last + 5*above, last + 12*above})
 	s := &sketch{Own: o}
 	for i, z := range zs {
 		x, slope := o.family.Support.FromAxis(mean + sd*z)
@@ -113,7 +118,8 @@ func newSketch(o *Own, mean, sd float64, quantiles []float64) *sketch {
 		}
 		if o.family.Support.Holds(x) {
 			width := zs[min(i+1, len(zs)-1)] - zs[max(i-1, 0)]
-			s.xs, s.shares, s.logWidths = append(s.xs, x), append(s.shares, share), append(s.logWidths, math.Log(width*slope))
+			s.xs, s.shares = append(s.xs, x), append(s.shares, share)
+			s.logWidths = append(s.logWidths, math.Log(width*slope))
 		}
 	}
 	floats.Scale(1/floats.Sum(s.shares), s.shares)

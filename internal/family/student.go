@@ -21,7 +21,8 @@ var StudentT = &Family{
 			Name: "nu", Role: Shape, Max: normalLimit, W2Max: normalLimit,
 			Min: &Limit{
 				Value: 0.05, Unbounded: true,
-				Meaning: "the values pile up at one point, where the likelihood grows without bound; try another family",
+				Meaning: "the values pile up at one point, where the likelihood grows without bound; " +
+					"try another family",
 			},
 			W2Min: finiteVariance(2.04, 2),
 		},

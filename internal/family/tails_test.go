@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func TestTailsAgreeWithTail(t *testing.T) {
@@ -15,7 +17,8 @@ func TestTailsAgreeWithTail(t *testing.T) {
 		fine := quantiles(m, 600)
 		low, high := m.Quantile(1e-14, false), m.Quantile(1e-14, true)
 		for name, xs := range map[string][]float64{
-			"fine": fine, "coarse": quantiles(m, 12), "one point": fine[:1], "lower end": fine[:50], "upper end": fine[550:],
+			"fine": fine, "coarse": quantiles(m, 12), "one point": fine[:1],
+			"lower end": fine[:50], "upper end": fine[550:],
 			"ties":     {fine[9], fine[9], fine[10], fine[590], fine[590]},
 			"even":     floats.Span(make([]float64, 2000), low, high),
 			"outside":  floats.Span(make([]float64, 301), -1, 2),
@@ -45,14 +48,14 @@ func compareTails(t *testing.T, grid string, c Component, xs []float64, tails []
 	gradLog := make([]float64, len(c.Params))
 	for i, x := range xs {
 		want := c.Tail(x, gradLog)
-		if got := tails[i].Side(want.Upper); !(math.Abs(got-want.P) <= 1e-8*want.P) {
+		if got := tails[i].Side(want.Upper); !testkit.Within(got, want.P, 1e-8*want.P) {
 			t.Fatalf("%s: the tail at %g is %.12g, want %.12g", grid, x, got, want.P)
 		}
 		for j, slope := range gradLog {
 			if want.P == 0 {
 				slope = 0
 			}
-			if got := grad[j][i]; !(math.Abs(got-want.cdfFactor()*slope) <= 1e-7*want.P*max(1, math.Abs(slope))) {
+			if got := grad[j][i]; !testkit.Within(got, want.cdfFactor()*slope, 1e-7*want.P*max(1, math.Abs(slope))) {
 				t.Fatalf("%s: derivative %d at %g is %.12g, want %.12g", grid, j, x, got, want.cdfFactor()*slope)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/gof"
 	"github.com/monge-go/monge/internal/summary"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // textbook is the sums over ranks. Each term holds its share of the constant, so that they cancel little.
@@ -51,7 +52,7 @@ func TestStatisticsEqualTheTextbookSums(t *testing.T) {
 func TestAndersonDarlingIsInfiniteOnlyOutsideTheSupport(t *testing.T) {
 	s := summary.New([]float64{-100, 1, 2}, []float64{1, 1, 1})
 	normal := family.Mixture{family.Normal.Component(1, []float64{0, 1})}
-	if got, want := gof.Measure(normal, s).AD, textbook(normal, s.Values).AD; math.Abs(got/want-1) > 1e-12 {
+	if got, want := gof.Measure(normal, s).AD, textbook(normal, s.Values).AD; !testkit.Within(got, want, 1e-12*want) {
 		t.Errorf("far in a tail: got %g, want %g", got, want)
 	}
 	if got := gof.Measure(family.Mixture{family.Exponential.Component(1, []float64{1})}, s).AD; !math.IsInf(got, 1) {

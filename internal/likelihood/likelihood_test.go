@@ -10,6 +10,7 @@ import (
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/likelihood"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/optim"
 )
 
@@ -24,7 +25,9 @@ func TestValueAndGradientOnPointsAndIntervals(t *testing.T) {
 			loss := likelihood.Loss{Data: likelihood.New([]*family.Family{f}, values, weights, bins)}
 			mixture := func(x []float64) family.Mixture {
 				first, rest := 1/(1+math.Exp(x[1]-x[0])), slices.Clone(x[2:])
-				return family.Mixture{f.Component(first, rest[:len(f.Params)]), f.Component(1-first, rest[len(f.Params):])}
+				return family.Mixture{
+					f.Component(first, rest[:len(f.Params)]), f.Component(1-first, rest[len(f.Params):]),
+				}
 			}
 			x := slices.Concat([]float64{0.3, 0}, f.Place(-1, 0.8), f.Place(1.2, 0.6))
 			objective := func(grad, x []float64) float64 { return loss.Value(t.Context(), mixture(x), grad) }
@@ -42,7 +45,8 @@ func TestValueAndGradientOnPointsAndIntervals(t *testing.T) {
 					want += b.Weight * math.Log(family.Between(m.Tail(b.Lower), m.Tail(b.Upper)))
 				}
 			}
-			if got := -objective(make([]float64, len(x)), x) * (floats.Sum(weights) + 10); math.Abs(got/want-1) > 1e-9 {
+			got := -objective(make([]float64, len(x)), x) * (floats.Sum(weights) + 10)
+			if !testkit.Within(got, want, 1e-9*math.Abs(want)) {
 				t.Errorf("%s, n = %d: got %.12g, want %.12g", f.Name, n, got, want)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/observed"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // turnbullOf takes rows of lower end, upper end and weight.
@@ -37,8 +38,14 @@ func TestTurnbullMatchesKnownEstimates(t *testing.T) {
 		},
 		// The steps of R's survival::survfit. At 13 an event comes before the censoring.
 		"Kaplan-Meier": {
-			[][3]float64{{9, 9, 1}, {13, 13, 1}, {13, inf, 1}, {18, 18, 1}, {23, 23, 1}, {28, inf, 1}, {31, 31, 1}, {34, 34, 1}, {45, inf, 1}, {48, 48, 1}, {161, inf, 1}},
-			[][3]float64{{9, 9, 0.0909090909}, {13, 13, 0.0909090909}, {18, 18, 0.1022727273}, {23, 23, 0.1022727273}, {31, 31, 0.1227272727}, {34, 34, 0.1227272727}, {48, 48, 0.1840909091}, {161, inf, 0.1840909091}}, 1e-9,
+			[][3]float64{
+				{9, 9, 1}, {13, 13, 1}, {13, inf, 1}, {18, 18, 1}, {23, 23, 1}, {28, inf, 1},
+				{31, 31, 1}, {34, 34, 1}, {45, inf, 1}, {48, 48, 1}, {161, inf, 1},
+			},
+			[][3]float64{
+				{9, 9, 0.0909090909}, {13, 13, 0.0909090909}, {18, 18, 0.1022727273}, {23, 23, 0.1022727273},
+				{31, 31, 0.1227272727}, {34, 34, 0.1227272727}, {48, 48, 0.1840909091}, {161, inf, 0.1840909091},
+			}, 1e-9,
 		},
 		// The product limit from the top: 1 of 1002 at 3, then 1 of 2 at 2.
 		"nearly all left-censored": {
@@ -47,8 +54,13 @@ func TestTurnbullMatchesKnownEstimates(t *testing.T) {
 		},
 		// R's fitdistrplus:::npmle, by Wang's method.
 		"every kind": {
-			[][3]float64{{-inf, 2, 1}, {-inf, 4, 1}, {1, 5, 1}, {2, 2, 1}, {2, 6, 1}, {4, 8, 1}, {3, inf, 1}, {5, 5, 1}, {6, 10, 1}, {7, inf, 1}, {7, 9, 1}, {9, 12, 1}, {2.5, 3.5, 1}},
-			[][3]float64{{2, 2, 0.2228534}, {3, 3.5, 0.1955015}, {5, 5, 0.1931973}, {7, 8, 0.2361143}, {9, 10, 0.1523335}}, 1e-5,
+			[][3]float64{
+				{-inf, 2, 1}, {-inf, 4, 1}, {1, 5, 1}, {2, 2, 1}, {2, 6, 1}, {4, 8, 1}, {3, inf, 1},
+				{5, 5, 1}, {6, 10, 1}, {7, inf, 1}, {7, 9, 1}, {9, 12, 1}, {2.5, 3.5, 1},
+			},
+			[][3]float64{
+				{2, 2, 0.2228534}, {3, 3.5, 0.1955015}, {5, 5, 0.1931973}, {7, 8, 0.2361143}, {9, 10, 0.1523335},
+			}, 1e-5,
 		},
 	} {
 		total := 0.0
@@ -57,7 +69,7 @@ func TestTurnbullMatchesKnownEstimates(t *testing.T) {
 		}
 		got := turnbullOf(t, c.rows)
 		if !slices.EqualFunc(got, c.shares, func(g empirical.Interval, want [3]float64) bool {
-			return g.Lower == want[0] && g.Upper == want[1] && math.Abs(g.Weight/total-want[2]) <= c.tolerance
+			return g.Lower == want[0] && g.Upper == want[1] && testkit.Within(g.Weight/total, want[2], c.tolerance)
 		}) {
 			t.Errorf("%s: got %v of %v, want the shares %v", name, got, total, c.shares)
 		}
@@ -104,7 +116,7 @@ func TestTurnbullMaximisesTheLikelihood(t *testing.T) {
 		for _, c := range classes {
 			balance -= c.Weight
 		}
-		if steepest := slices.Max(slopes); !(math.Abs(steepest-1) < 2e-3) || math.Abs(balance) > 1e-10*unit {
+		if steepest := slices.Max(slopes); !(math.Abs(steepest-1) < 2e-3) || !testkit.Within(balance, 0, 1e-10*unit) {
 			t.Errorf("trial %d: the steepest slope is %v, want 1, and a weight of %v is lost", trial, steepest, balance)
 		}
 	}

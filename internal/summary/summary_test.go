@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/monge-go/monge/internal/summary"
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 // sample is weighted normal values with a tight cluster at 0.3, a heavy tie at 1 and a gap above 10.
@@ -88,7 +89,7 @@ func TestNodesSumSmoothFunctionsNearlyExactly(t *testing.T) {
 		}
 		return sum
 	}
-	if got, want := mean(s.Nodes(s.Cut(150))), mean(s.Values, s.Weights); math.Abs(got-want) > 1e-8 {
+	if got, want := mean(s.Nodes(s.Cut(150))), mean(s.Values, s.Weights); !testkit.Within(got, want, 1e-8) {
 		t.Errorf("got %.12g, want %.12g", got, want)
 	}
 }

@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -26,4 +27,20 @@ func Near(t testing.TB, what string, got, want, relative float64) {
 func Path(parts ...string) string {
 	_, source, _, _ := runtime.Caller(0)
 	return filepath.Join(append([]string{filepath.Dir(source), "..", "..", "testdata"}, parts...)...)
+}
+
+// TablePath locates a published table. It skips the test only for the one that the repository may not hold.
+func TablePath(t testing.TB, name string) string {
+	t.Helper()
+	switch name {
+	case "titanic.csv":
+		return Path("..", "examples", name)
+	case "nltcs.csv":
+		path := Path("..", "..", "shared", "data", name)
+		if _, err := os.Stat(path); err != nil {
+			t.Skipf("%s may not be copied into the repository, and is not beside it: %v", name, err)
+		}
+		return path
+	}
+	return Path("data", name)
 }

@@ -184,7 +184,8 @@ func (p part) step(j int) float64 {
 
 func allFinite(xs []float64) error {
 	if slices.ContainsFunc(xs, func(x float64) bool { return x-x != 0 }) {
-		return errors.New("a derivative is beyond the range of floating-point numbers; use other units or less extreme parameters")
+		return errors.New("a derivative is beyond the range of floating-point numbers; " +
+			"use other units or less extreme parameters")
 	}
 	return nil
 }

@@ -50,7 +50,8 @@ func Between(ctx context.Context, a, b family.Mixture) (float64, error) {
 	}
 	size := max(magnitude(p.a), magnitude(p.b))
 	p.unit = max(size, math.Abs(p.shift), 1e-300)
-	if heavyA, heavyB := infiniteVariance(a), infiniteVariance(b); heavyA != heavyB || heavyA && (!p.converges(false) || !p.converges(true)) {
+	heavyA, heavyB := infiniteVariance(a), infiniteVariance(b)
+	if heavyA != heavyB || heavyA && (!p.converges(false) || !p.converges(true)) {
 		return 0, Infinite("a model's variance is infinite, and the other's tail does not match it")
 	}
 	levels := breaks(p.a, p.b)
@@ -111,7 +112,8 @@ func breaks(mixtures ...family.Mixture) []family.Tail {
 		var medians []float64
 		for _, c := range m {
 			medians = append(medians, c.Quantile(0.5, false))
-			levels = append(levels, m.Tail(medians[len(medians)-1]), m.Tail(c.Quantile(0, false)), m.Tail(c.Quantile(0, true)))
+			levels = append(levels,
+				m.Tail(medians[len(medians)-1]), m.Tail(c.Quantile(0, false)), m.Tail(c.Quantile(0, true)))
 		}
 		for _, median := range medians {
 			var below, above float64

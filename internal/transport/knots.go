@@ -19,7 +19,9 @@ type mesh struct {
 
 // fineMesh gives about nine digits, and roughMesh the four that rank the starts of a search.
 var (
-	fineMesh  = mesh{[]float64{1, 2.2, 3.6, 5.4, 7.6, 10.5, 14, 18.5, 24, 31, 40}, quad.Gauss6, quad.Gauss3, 1e-10, 1e-15}
+	fineMesh = mesh{
+		[]float64{1, 2.2, 3.6, 5.4, 7.6, 10.5, 14, 18.5, 24, 31, 40}, quad.Gauss6, quad.Gauss3, 1e-10, 1e-15,
+	}
 	roughMesh = mesh{[]float64{1.2, 2.8, 5, 8, 12, 17, 24}, quad.Gauss3, quad.Gauss2, 1e-3, 1e-8}
 )
 
@@ -38,7 +40,9 @@ func (h *mesh) appendKnots(knots []float64, m family.Mixture) ([]float64, bool) 
 			return knots, false
 		}
 		spread := own[middle+1] - own[middle-1]
-		g := grading{own[middle], spread, c.Quantile(0, false) - h.nearEnd*spread, c.Quantile(0, true) + h.nearEnd*spread}
+		g := grading{
+			own[middle], spread, c.Quantile(0, false) - h.nearEnd*spread, c.Quantile(0, true) + h.nearEnd*spread,
+		}
 		knots = append(knots, own...)
 		for i := range 2 * middle {
 			knots = g.bisect(knots, own[i], own[i+1], 0)
@@ -58,7 +62,8 @@ func (g grading) longest(x float64) float64 {
 
 func (g grading) bisect(knots []float64, a, b float64, depth int) []float64 {
 	middle := a/2 + b/2
-	if longest := min(g.longest(a), g.longest(b)); b-a <= longest || !(longest > 0) || middle <= a || middle >= b || depth == 60 {
+	longest := min(g.longest(a), g.longest(b))
+	if b-a <= longest || !(longest > 0) || middle <= a || middle >= b || depth == 60 {
 		return knots
 	}
 	return g.bisect(g.bisect(append(knots, middle), a, middle, depth+1), middle, b, depth+1)

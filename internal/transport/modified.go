@@ -49,7 +49,8 @@ func (p *partner) match(r *reader) {
 	moved := false
 	for i, x := range p.xs {
 		if x > low && x < high && math.Exp(p.logPDF[i])*(high-low) < 1e-5*r.level(i).P {
-			p.xs[i], moved = p.bisect(splitCDF(r.parts, func(k int) family.Tail { return r.tail(k, i) }), low, high), true
+			level := splitCDF(r.parts, func(k int) family.Tail { return r.tail(k, i) })
+			p.xs[i], moved = p.bisect(level, low, high), true
 		}
 	}
 	if moved {
@@ -96,7 +97,9 @@ func newMatchedLine(m, other family.Mixture) *line {
 }
 
 // matched integrates over the line a function that also reads p, at the same levels.
-func (l *line) matched(ctx context.Context, r *reader, p *partner, noise []float64, f integrand) ([]*quad.Panel, error) {
+func (l *line) matched(
+	ctx context.Context, r *reader, p *partner, noise []float64, f integrand,
+) ([]*quad.Panel, error) {
 	edge := make([]float64, len(noise)) // the largest squares next to the cut-off
 	panels, err := l.integrate(ctx, r, noise, func(s *stretch, rows [][]float64, distances, logRates []float64) bool {
 		p.match(r)
@@ -192,7 +195,8 @@ func ModifiedAtSample(ctx context.Context, m family.Mixture, s *summary.Sample) 
 	sum.add(ctx, levels[lower:], jumps[lower:])
 	for j, row := range sum.g {
 		if !(row[j] <= math.MaxFloat64) {
-			return nil, Infinite("the model has next to no density at one of the data's levels, so an entry is beyond the range of floating-point numbers")
+			return nil, Infinite("the model has next to no density at one of the data's levels, " +
+				"so an entry is beyond the range of floating-point numbers")
 		}
 	}
 	return mirror(sum.g), ctx.Err()

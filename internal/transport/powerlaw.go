@@ -63,7 +63,8 @@ func fitLimit(taus *[3]float64, ys []float64) trend {
 
 // powerPart is the c for which c·exp(growth·τ) plus a straight line passes through three points.
 func powerPart(taus *[3]float64, ys []float64, growth float64) float64 {
-	return secondDifference(taus, ys) / secondDifference(taus, []float64{math.Exp(growth * taus[0]), math.Exp(growth * taus[1]), 1})
+	return secondDifference(taus, ys) /
+		secondDifference(taus, []float64{math.Exp(growth * taus[0]), math.Exp(growth * taus[1]), 1})
 }
 
 func secondDifference(taus *[3]float64, ys []float64) float64 {

@@ -95,7 +95,8 @@ func toSample(ctx context.Context, m family.Mixture, s *summary.Sample) (*Loss, 
 	target, squared := NewTarget(s, s.Cut(256)).Refine(ctx, moved)
 	w2 := f.unit * math.Sqrt(max(squared, 0))
 	if ctx.Err() == nil && !(w2 <= math.MaxFloat64) {
-		return nil, f, 0, errors.New("the model's tail or the data reach too far for floating-point numbers; use less extreme parameters")
+		return nil, f, 0, errors.New("the model's tail or the data reach too far for floating-point numbers; " +
+			"use less extreme parameters")
 	}
 	return &Loss{Target: target, at: moved}, f, w2, ctx.Err()
 }

@@ -21,11 +21,13 @@ func (reason Infinite) Error() string { return string(reason) }
 const (
 	errVariance = Infinite("the model's variance is infinite")
 	errRange    = Infinite("an entry is beyond the range of floating-point numbers")
-	errDeepGap  = Infinite("the gap between two components is so deep that an entry is beyond the range of floating-point numbers")
-	errJump     = Infinite("the density does not fall to 0 at an end of the support that moves with the parameters")
+	errDeepGap  = Infinite("the gap between two components is so deep " +
+		"that an entry is beyond the range of floating-point numbers")
+	errJump = Infinite("the density does not fall to 0 at an end of the support that moves with the parameters")
 )
 
-var errUnresolved = errors.New("floating-point numbers cannot resolve the model well enough to integrate it; use less extreme parameters")
+var errUnresolved = errors.New("floating-point numbers cannot resolve the model well enough to integrate it; " +
+	"use less extreme parameters")
 
 // accuracy is the relative error past which a result is refused.
 const accuracy = 1e-6
@@ -34,7 +36,8 @@ const accuracy = 1e-6
 func Wasserstein(ctx context.Context, m family.Mixture) ([][]float64, error) {
 	l := newLine(m)
 	if l.gap != nil {
-		return nil, Infinite(fmt.Sprintf("there is no density between %.6g and %.6g, so no mass can flow from one side to the other", l.gap[0], l.gap[1]))
+		return nil, Infinite(fmt.Sprintf("there is no density between %.6g and %.6g, "+
+			"so no mass can flow from one side to the other", l.gap[0], l.gap[1]))
 	}
 	g, err := l.information(ctx, true)
 	if err != nil && ctx.Err() == nil && infiniteVariance(m) {
@@ -139,7 +142,8 @@ func (s *stretch) explain(p *quad.Panel, err error) error {
 	case errors.Is(err, quad.ErrUnsettled):
 		return errUnresolved
 	case p.From >= s.ray.Break && s.from.end && s.bend() < 1e-3:
-		return Infinite(fmt.Sprintf("its integral diverges at %.6g, an end of a support, where the density changes too fast with the parameters or falls too fast",
+		return Infinite(fmt.Sprintf("its integral diverges at %.6g, an end of a support, "+
+			"where the density changes too fast with the parameters or falls too fast",
 			s.from.origin+s.from.offset))
 	case p.From >= s.ray.Break:
 		return errUnresolved

@@ -12,6 +12,7 @@ import (
 	"github.com/monge-go/monge/empirical"
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/summary"
+	"github.com/monge-go/monge/internal/testkit"
 	"github.com/monge-go/monge/internal/transport"
 	"github.com/monge-go/monge/optim"
 )
@@ -52,12 +53,18 @@ func TestDistanceToZeroIsTheSecondMoment(t *testing.T) {
 		{one(family.StudentT, 0, 1, 2.01), 201},
 		{one(family.GPD, 1, -2), gpd(-2)},
 		{one(family.GPD, 1, 0.4999), gpd(0.4999)},
-		{family.Mixture{family.GPD.Component(0.5, []float64{1, 0.47}), family.GPD.Component(0.5, []float64{1, 0.49})}, (gpd(0.47) + gpd(0.49)) / 2},
+		{
+			family.Mixture{
+				family.GPD.Component(0.5, []float64{1, 0.47}), family.GPD.Component(0.5, []float64{1, 0.49}),
+			},
+			(gpd(0.47) + gpd(0.49)) / 2,
+		},
 		{one(family.GPD, 1, 0.5), math.Inf(1)},
 		{one(family.StudentT, 0, 1, 2), math.Inf(1)},
 		{one(family.LogLogistic, 0.1, 1), math.Inf(1)},
 	} {
-		if got := squared(t, c.m, summary.New([]float64{0}, []float64{1}), 10); got != c.want && !(math.Abs(got/c.want-1) < 1e-7) {
+		got := squared(t, c.m, summary.New([]float64{0}, []float64{1}), 10)
+		if !testkit.Within(got, c.want, 1e-7*c.want) {
 			t.Errorf("%s%v: got %.10g, want %.10g", c.m[0].Family.Name, c.m[0].Params, got, c.want)
 		}
 	}
@@ -72,16 +79,18 @@ func TestDistanceOfANormalToALargeSample(t *testing.T) {
 		after := distuv.UnitNormal.Prob(distuv.UnitNormal.Quantile(float64(i+1) / s.Total))
 		want, before = want+x*x/s.Total-2*x*(before-after), after
 	}
-	if got := squared(t, m, s, 100); math.Abs(got/want-1) > 5e-7 {
+	if got := squared(t, m, s, 100); !testkit.Within(got, want, 5e-7*want) {
 		t.Errorf("got %.10g, want %.10g", got, want)
 	}
 }
 
 func TestSegmentsGiveTheDistanceOfTheValuesThemselves(t *testing.T) {
 	for _, gap := range []float64{2, 9, 500} {
-		m := family.Mixture{family.Gumbel.Component(0.3, []float64{0, 1}), family.Gumbel.Component(0.7, []float64{gap, 0.5})}
+		m := family.Mixture{
+			family.Gumbel.Component(0.3, []float64{0, 1}), family.Gumbel.Component(0.7, []float64{gap, 0.5}),
+		}
 		s := draw(t, m, 30_000)
-		if got, want := squared(t, m, s, 100), squared(t, m, s, s.Len()); math.Abs(got/want-1) > 5e-7 {
+		if got, want := squared(t, m, s, 100), squared(t, m, s, s.Len()); !testkit.Within(got, want, 5e-7*want) {
 			t.Errorf("gap %g: got %.10g, want %.10g", gap, got, want)
 		}
 	}

@@ -16,7 +16,9 @@ func choice(samples int) {
 	const n = 80
 	burr := func(p float64) float64 { return math.Cbrt(1/math.Sqrt(1-p) - 1) }
 	fmt.Println("| Truth | p50 covered | p99 covered | Median width of p99's interval ÷ p99 |\n|---|---|---|---|")
-	for _, name := range []string{"lognormal(0,0.5)", "normal(10,2)", "weibull(1.5,10)", "gev(10,2,0.15)", "Burr (3, 2)"} {
+	for _, name := range []string{
+		"lognormal(0,0.5)", "normal(10,2)", "weibull(1.5,10)", "gev(10,2,0.15)", "Burr (3, 2)",
+	} {
 		quantile := burr
 		if name[0] != 'B' {
 			truth := parse(name)
@@ -28,7 +30,8 @@ func choice(samples int) {
 			for j := range values {
 				values[j] = quantile(rng.Float64())
 			}
-			results[i], widths[i] = must(fit.Values(context.Background(), values, fit.Options{Quantiles: levels})), math.Inf(1)
+			results[i] = must(fit.Values(context.Background(), values, fit.Options{Quantiles: levels}))
+			widths[i] = math.Inf(1)
 			if u := results[i].Quantiles[1].Uncertainty; u != nil {
 				widths[i] = (u.High - u.Low) / quantile(0.99)
 			}
