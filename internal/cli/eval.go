@@ -52,7 +52,7 @@ func ask(ctx context.Context, source modelSource, questions fit.Options) (*fit.R
 }
 
 func (a *app) eval(ctx context.Context, argument string, questions fit.Options) error {
-	source, err := openModel(argument)
+	source, err := a.openModel(argument)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,7 @@ func (a *app) predictCommand() *cobra.Command {
 
 With a MODEL, each value in FILE gets a line of CSV with its log-density, its percentile
 and, for a mixture, its likeliest component and the probability of that.
+` + modelHelp + `
 
 NETWORK is a file that train --out wrote. A PATH is a PNG or JPEG file, a CIFAR-10
 batch, an IDX file of images, a folder with such files at any depth, or - for standard
@@ -66,21 +67,21 @@ func (a *app) predict(ctx context.Context, argument string, paths []string, f pr
 	case err != nil && !strings.Contains(argument, "("):
 		return fmt.Errorf("cannot read %s: %w; name a file that train --out or fit --out wrote",
 			displayName(argument), withoutPath(err))
-	case err == nil:
-		if source, err = readModelSource(argument, bytes.NewReader(file)); err != nil || !source.isText() {
-			return a.classify(ctx, argument, file, paths)
+	case err != nil:
+	case kindOf(file) == networkFile || !utf8.Valid(file) && kindOf(file) == otherFile:
+		return a.classify(ctx, argument, file, paths)
+	default:
+		if source, err = a.readModelSource(argument, bytes.NewReader(file)); err != nil {
+			return err
 		}
+	}
+	if err := a.group.checkPicked(); err != nil {
+		return err
 	}
 	if len(paths) > 1 {
 		return errors.New("a model scores one FILE at a time")
 	}
 	return a.predictRows(ctx, source, paths[0], f)
-}
-
-// isText reports whether the source begins as a saved model or a formula does, and not as a network.
-func (s modelSource) isText() bool {
-	text := bytes.TrimSpace(s.text)
-	return len(text) > 0 && text[0] == '{' && !bytes.Contains(text[:min(len(text), 8)], []byte{0}) || isFormula(text)
 }
 
 func readWhole(path string) ([]byte, error) {
@@ -102,6 +103,8 @@ func readNetwork(path string) (*nn.Checkpoint, *nn.Network, error) {
 func parseNetwork(path string, file []byte) (saved *nn.Checkpoint, network *nn.Network, err error) {
 	if saved, err = nn.ReadCheckpoint(file); err == nil {
 		network, err = saved.Network()
+	} else if kind := kindOf(file); kind != networkFile && kind != otherFile {
+		err = fmt.Errorf("this is %s, and a network is needed here; name a file that train --out wrote", kind)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", displayName(path), err)
