@@ -65,7 +65,7 @@ func (a *app) fit(ctx context.Context, path string, f fitFlags) error {
 		return err
 	}
 	warn(in.warnings)
-	leaveHeadroom()
+	leaveHeadroom(len(in.members))
 	f.options.Seed, f.options.Trace = a.seed, f.trace != ""
 	if f.report != "" && !asksAnything(f.options) && f.options.Threshold == nil {
 		f.options.Quantiles = []float64{0.5, 0.9, 0.99, 0.999}
@@ -127,12 +127,16 @@ func namesCounts(name string) bool {
 }
 
 // leaveHeadroom lets a small heap grow by some megabytes between collections, which many
-// small fits would otherwise set off all the time.
-func leaveHeadroom() {
+// small fits would otherwise set off all the time. That of one large fit is cheap to keep tight.
+func leaveHeadroom(fits int) {
 	const headroom = 96 << 20
 	var heap runtime.MemStats
 	runtime.ReadMemStats(&heap)
-	debug.SetGCPercent(int(min(max(100*headroom/heap.HeapAlloc, 100), 1000)))
+	percent := min(max(100*headroom/heap.HeapAlloc, 100), 1000)
+	if fits == 1 && heap.HeapAlloc > headroom/5 {
+		percent = 25
+	}
+	debug.SetGCPercent(int(percent))
 }
 
 // writeIfNamed makes and writes a file, unless it was not asked for.

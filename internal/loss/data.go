@@ -74,7 +74,11 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 		d.Sample = summary.Scatter(rows.Classes(), standIns, low, high)
 		d.Cells = d.Sample.Cut(SearchCells)
 		spread = sync.OnceValues(func() (*summary.Sample, []summary.Cell) {
-			s := summary.Spread(rows.Values, rows.Weights, rows.Intervals)
+			intervals := rows.Intervals
+			if d.Costly() && rows.Buckets == nil {
+				intervals = d.nodes().intervals
+			}
+			s := summary.Spread(rows.Values, rows.Weights, intervals)
 			return s, s.Cut(SearchCells)
 		})
 	}
@@ -90,6 +94,12 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 func (d *Data) Condensed() bool {
 	return len(d.Rows.Values)+len(d.Rows.Intervals) > 4*SearchCells ||
 		d.Rows.Entries != nil && d.Rows.Entries.Len() > 4*SearchCells
+}
+
+// Costly reports whether the intervals and entries are so many that passes over them are to be spared.
+func (d *Data) Costly() bool {
+	const many = 100_000
+	return len(d.Rows.Intervals) > many || d.Rows.Entries != nil && d.Rows.Entries.Len() > many
 }
 
 // Interior is the data that have a likelihood on the support.

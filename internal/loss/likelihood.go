@@ -53,6 +53,9 @@ func (Likelihood) Curvature(float64) float64 { return 1 }
 
 func (Likelihood) ShiftReach(float64) float64 { return 0 }
 
+// outranked is the slack of a candidate that trails by 10 in BIC, which no last polish makes up.
+const outranked = 1e-5
+
 // Finish polishes on the nodes, after which the exact data mostly need one pass, which confirms the optimum.
 func (l Likelihood) Finish(ctx context.Context, data *Prepared, s Solution, how Finishing) (Solution, bool) {
 	// The metric counts censored rows in full, and so predicts that much less gain.
@@ -63,7 +66,10 @@ func (l Likelihood) Finish(ctx context.Context, data *Prepared, s Solution, how 
 		if polished, ok := how.Descend(l.Evaluator(ctx, data, model.Nodes), s, plan); ok {
 			s = polished
 		}
-		plan.Gain *= 100
+		if plan.Gain *= 100; data.Costly() && how.Slack > outranked {
+			s.LogLik = data.LogLikelihood(ctx, s.Member, model.Exact)
+			return s, !math.IsInf(s.LogLik, 0)
+		}
 	}
 	exact := data.Likelihood(model.Exact)
 	s, ok := how.DescendKinked(exact, s, plan)

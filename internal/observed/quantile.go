@@ -25,18 +25,19 @@ func (r *Rows) Ends() (lowers, uppers *summary.Sample) {
 }
 
 func (r *Rows) mergedWith(end func(empirical.Interval) float64) *summary.Sample {
-	rows, byEnd := r.Intervals, func(a, b empirical.Interval) int { return cmp.Compare(end(a), end(b)) }
-	if !slices.IsSortedFunc(rows, byEnd) {
-		rows = slices.Clone(rows)
-		slices.SortFunc(rows, byEnd)
+	type point struct{ x, weight float64 }
+	ends := make([]point, len(r.Intervals))
+	for i, row := range r.Intervals {
+		ends[i] = point{end(row), row.Weight}
 	}
-	n := len(r.Values) + len(rows)
+	slices.SortFunc(ends, func(a, b point) int { return cmp.Compare(a.x, b.x) })
+	n := len(r.Values) + len(ends)
 	values, weights := make([]float64, n), make([]float64, n)
 	for i, next := 0, 0; i < n; i++ {
-		if len(rows) == 0 || next < len(r.Values) && r.Values[next] <= end(rows[0]) {
+		if len(ends) == 0 || next < len(r.Values) && r.Values[next] <= ends[0].x {
 			values[i], weights[i], next = r.Values[next], r.Weights[next], next+1
 		} else {
-			values[i], weights[i], rows = end(rows[0]), rows[0].Weight, rows[1:]
+			values[i], weights[i], ends = ends[0].x, ends[0].weight, ends[1:]
 		}
 	}
 	return summary.New(values, weights)

@@ -89,16 +89,21 @@ func Scatter(classes []empirical.Interval, count int, low, high float64) *Sample
 // A Grid is ascending edges on which intervals are condensed.
 type Grid []float64
 
+// gridRows are enough to place a grid's edges.
+const gridRows = 1 << 17
+
 // NewGrid takes its edges from the intervals' finite ends, as [Sample.Cut] does from values.
 // It is nil if there are too few ends to gain by it.
 func NewGrid(intervals []empirical.Interval, size int) (grid Grid) {
 	if len(intervals) <= 2*size {
 		return nil
 	}
-	var ends []float64
-	for _, row := range intervals {
-		ends = append(ends, row.Lower, row.Upper)
+	ends, stride := []float64(nil), len(intervals)/gridRows+1
+	for i := 0; i < len(intervals); i += stride {
+		ends = append(ends, intervals[i].Lower, intervals[i].Upper)
 	}
+	ends = append(ends, intervals[len(intervals)-1].Lower,
+		slices.MaxFunc(intervals, func(a, b empirical.Interval) int { return cmp.Compare(a.Upper, b.Upper) }).Upper)
 	ends = slices.DeleteFunc(ends, func(x float64) bool { return math.IsInf(x, 0) })
 	slices.Sort(ends)
 	if ends = slices.Compact(ends); len(ends) <= 4*size {
