@@ -43,7 +43,7 @@ func New(families []*family.Family, values, weights []float64, intervals, entrie
 	if len(values) <= cached {
 		d.points.Set(values, like.Support())
 	}
-	if count := len(intervals) + len(entries); count > 0 && count <= cached {
+	if count := len(intervals) + len(entries); count > 0 && count <= 4*cached {
 		d.bins.set(like, intervals, entries)
 	}
 	return d

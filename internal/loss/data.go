@@ -60,12 +60,12 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 	}
 	d.summary = sync.OnceValue(func() form {
 		values, weights, bins := points.Bins(pointCells)
-		snapped := summary.NewGrid(rows.Intervals, SearchCells).Snap(rows.Intervals)
+		snapped := condensed(rows.Intervals, SearchCells, summary.Grid.Snap)
 		return form{values, weights, append(bins, snapped...), entries(SearchCells / 8)}
 	})
 	d.nodes = sync.OnceValue(func() form {
 		values, weights := points.Nodes(pointCells)
-		intervals := summary.NewGrid(rows.Intervals, 4*SearchCells).Average(rows.Intervals)
+		intervals := condensed(rows.Intervals, 4*SearchCells, summary.Grid.Average)
 		return form{values, weights, intervals, entries(SearchCells)}
 	})
 	spread := func() (*summary.Sample, []summary.Cell) { return points, pointCells }
@@ -88,6 +88,21 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 		return transport.NewRoughTarget(s, s.Cut(searchSegments))
 	})
 	return d
+}
+
+// condensed joins intervals on a grid of that size. Where they overlap, the pairs of edges grow with its
+// square, so it is made coarser until they are few.
+func condensed(
+	intervals []empirical.Interval, size int, join func(summary.Grid, []empirical.Interval) []empirical.Interval,
+) []empirical.Interval {
+	for most := 24 * size; ; {
+		grid := summary.NewGrid(intervals, size)
+		joined := join(grid, intervals)
+		if grid == nil || len(joined) <= most || size < SearchCells/4 {
+			return joined
+		}
+		size = int(0.9 * float64(size) * math.Sqrt(float64(most)/float64(len(joined))))
+	}
 }
 
 // Condensed reports whether the search sees a summary and not the rows themselves.
