@@ -23,7 +23,7 @@ import (
 // distanceFlags are the flags of monge distance.
 type distanceFlags struct {
 	column, weights, sheet sidedFlag
-	decimal                rune
+	shared                 inputFlags
 }
 
 // A sidedFlag is given for both files, or for A or B alone.
@@ -54,31 +54,38 @@ func (a *app) distanceCommand() *cobra.Command {
 		dst                   *sidedFlag
 	}{
 		{"column", "the column's `NAME` or position", " (default the only numeric column)", &f.column},
-		{"weights", "the `COLUMN` of counts or weights", "", &f.weights},
+		{"weights", "the `COLUMN` of counts or weights", ", or none", &f.weights},
 		{"sheet", "the Excel sheet's `NAME` or position", " (default the only one with numbers)", &f.sheet},
 	} {
 		flags.StringVar(&flag.dst.both, flag.name, "", flag.usage+" in each data file"+flag.fallback)
 		flags.StringVar(&flag.dst.sides[0], flag.name+"-a", "", flag.usage+" in A alone")
 		flags.StringVar(&flag.dst.sides[1], flag.name+"-b", "", flag.usage+" in B alone")
 	}
-	flags.Var(decimalFlag(&f.decimal), "decimal", decimalUsage)
+	flags.StringVar(&f.shared.Event, "event", "",
+		"the `COLUMN[=VALUE]` that marks failures, which every row must be; or none if no column is a status")
+	flags.StringVar(&f.shared.Censored, "censored", "", "the `COLUMN[=VALUE]` that marks censored rows, of which there must be none")
+	f.shared.registerValues(flags)
 	return cmd
 }
 
 func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags) error {
 	var ends [2]geometry.Distribution
+	var units [2]string
 	for i, argument := range arguments {
-		options := table.Options{
-			Column: f.column.of(i), Weights: f.weights.of(i), Sheet: f.sheet.of(i), Decimal: f.decimal,
-		}
+		options := f.shared.Options
+		options.Column, options.Weights, options.Sheet = f.column.of(i), f.weights.of(i), f.sheet.of(i)
 		var err error
-		if ends[i], err = a.loadDistribution(ctx, argument, options); err != nil {
+		if ends[i], units[i], err = a.loadDistribution(ctx, argument, options); err != nil {
 			return err
 		}
 		if _, isModel := ends[i].(dist.Model); isModel && f.column.sides[i]+f.weights.sides[i]+f.sheet.sides[i] != "" {
 			return fmt.Errorf("%c is a model, which has no columns; "+
 				"leave out --column-%[2]c, --weights-%[2]c and --sheet-%[2]c", 'A'+i, 'a'+i)
 		}
+	}
+	if units[0] != "" && units[1] != "" && units[0] != units[1] {
+		return fmt.Errorf("the files are in %.20q and %.20q; pass --unit to convert durations, or write both in one unit",
+			units[0], units[1])
 	}
 	var result struct {
 		W2     jsonNumber `json:"w2"`
@@ -105,19 +112,20 @@ func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags)
 // loadDistribution reads an argument that is a MODEL or a data file.
 func (a *app) loadDistribution(
 	ctx context.Context, argument string, options table.Options,
-) (geometry.Distribution, error) {
+) (_ geometry.Distribution, unit string, err error) {
 	file := os.Stdin
 	if argument != "-" {
-		var err error
 		if file, err = os.Open(argument); err != nil {
-			return loadModel(argument)
+			model, err := loadModel(argument)
+			return model, "", err
 		}
 		defer func() { _ = file.Close() }()
 	}
-	stream := bufio.NewReader(file)
+	stream := bufio.NewReaderSize(file, 64<<10)
 	head, _ := stream.Peek(stream.Size()) // a failure recurs, and is explained, when the rest is read
 	if startsAsModel(head) {
-		return readModel(argument, stream)
+		model, err := readModel(argument, stream)
+		return model, "", err
 	}
 	var opened io.Reader = stream // a pipe cannot be opened twice
 	if info, err := file.Stat(); argument != "-" && err == nil && (info.Mode().IsRegular() || info.IsDir()) {
@@ -125,21 +133,21 @@ func (a *app) loadDistribution(
 	}
 	in, err := a.readOpenGroups(ctx, argument, opened, options)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	for _, warning := range in.warnings {
 		notify("warning", in.source+": "+warning)
 	}
 	if len(in.members) > 1 {
-		return nil, fmt.Errorf("%s has %d histograms; fit each with 'monge fit', and pass one of the models",
+		return nil, "", fmt.Errorf("%s has %d histograms; fit each with 'monge fit', and pass one of the models",
 			in.source, len(in.members))
 	}
-	return in.members[0].Data, nil
+	return in.members[0].Data, in.members[0].Unit, nil
 }
 
 // startsAsModel reports whether a file begins as a saved model or a formula on one line.
 func startsAsModel(head []byte) bool {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head)
 	text = bytes.TrimSpace(text)
-	return bytes.HasPrefix(text, []byte("{")) || isFormula(text)
+	return bytes.HasPrefix(text, []byte("{")) && !table.IsRecords(text) || isFormula(text)
 }

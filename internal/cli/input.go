@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -19,32 +20,86 @@ import (
 type inputFlags struct{ table.Options }
 
 func (f *inputFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.Column, "column", "",
-		"the column's `NAME` or position (default the intervals in lower and upper, or the only numeric column)")
+	flags.Var(parsedFlag(f.addColumn), "column", "the column's `NAME` or position; repeat it to read each "+
+		"(default the intervals in lower and upper, or the only numeric column)")
 	flags.StringVar(&f.Weights, "weights", "",
-		"the `COLUMN` of counts or weights (default count, beside lower and upper)")
-	flags.Var(parsedFlag(f.addBy), "by", "comma-separated `COLUMNS` or Prometheus labels whose values make the groups")
-	flags.StringVar(&f.Sheet, "sheet", "", "the Excel sheet's `NAME` or position (default the only one with numbers)")
-	flags.StringVar(&f.Metric, "metric", "", "read the histogram of this `NAME` from Prometheus text")
-	flags.Var(decimalFlag(&f.Decimal), "decimal", decimalUsage)
+		"the `COLUMN` of counts or weights, or none (default count or freq, beside intervals or distinct values)")
+	flags.Var(namesFlag(&f.By), "by", "comma-separated `COLUMNS` or Prometheus labels whose values make the groups")
+	flags.StringVar(&f.Event, "event", "",
+		"the `COLUMN[=VALUE]` that marks failures, so that other rows are right-censored; or none")
+	flags.StringVar(&f.Censored, "censored", "", "the `COLUMN[=VALUE]` that marks right-censored rows")
+	flags.StringVar(&f.Entry, "entry", "", "the `COLUMN` that each row had to exceed to be seen: late entry, a deductible")
+	flags.StringVar(&f.Lower, "lower", "", "the `COLUMN` of lower bounds; an empty one is open (default lower)")
+	flags.StringVar(&f.Upper, "upper", "", "the `COLUMN` of upper bounds; an empty one is open (default upper)")
+	flags.StringVar(&f.Time, "time", "", "the `COLUMN` of dates or years")
+	flags.Var(choiceFlag(&f.DateOrder, "dmy", "mdy"), "date-order", "the `ORDER` of a date like 01/02/2024: dmy or mdy")
+	flags.StringVar(&f.Metric, "metric", "", "read the stored histogram of this `NAME`, as from Prometheus")
+	flags.StringVar(&f.Sheet, "sheet", "", sheetUsage)
+	f.registerValues(flags)
 }
 
-func (f *inputFlags) addBy(list string) error {
-	names, err := splitNames(list, ',')
-	f.By = append(f.By, names...)
-	return err
+const sheetUsage = "the Excel sheet's `NAME` or position (default the only one with numbers)"
+
+// registerValues adds the flags that say how any column of values is written.
+func (f *inputFlags) registerValues(flags *pflag.FlagSet) {
+	flags.Var(parsedFlag(f.setUnit), "unit", "convert durations such as 247ms to this `UNIT`: ns, us, ms, s, min, h, d or w")
+	registerDialect(flags, &f.Dialect)
+	flags.BoolVar(&f.AllRows, "all-rows", false, "take rows that look like totals for data")
+}
+
+// registerDialect adds the flags that say how any table is written.
+func registerDialect(flags *pflag.FlagSet, d *table.Dialect) {
+	flags.Var(decimalFlag(&d.Decimal), "decimal", "the decimal `MARK` of an ambiguous file: . (point) or , (comma)")
+	flags.Var(parsedFlag(func(name string) error {
+		d.Encoding = name
+		return table.CheckEncoding(name)
+	}), "encoding", "the `NAME` of a text encoding other than UTF-8 or UTF-16, such as windows-1252")
+	flags.Var(namesFlag(&d.Missing), "missing", "more comma-separated `CODES` for a missing value, such as -999; or none")
+	flags.Var(choiceFlag(&d.Header, "yes", "no"), "header", "whether an ambiguous first row has names: `yes|no`")
+}
+
+func (f *inputFlags) addColumn(name string) error {
+	if f.Column == "" {
+		f.Column = name
+	} else {
+		f.MoreColumns = append(f.MoreColumns, name)
+	}
+	return nil
+}
+
+func (f *inputFlags) setUnit(unit string) error {
+	f.Unit = unit
+	return table.CheckUnit(unit)
+}
+
+// namesFlag reads a comma-separated list, in which quotes protect a comma, and may be repeated.
+func namesFlag(dst *[]string) parsedFlag {
+	return func(list string) error {
+		names, err := splitNames(list, ',')
+		*dst = append(*dst, names...)
+		return err
+	}
+}
+
+func choiceFlag(dst *string, choices ...string) parsedFlag {
+	return func(text string) error {
+		if *dst = strings.ToLower(text); !slices.Contains(choices, *dst) {
+			return errors.New("use " + strings.Join(choices, " or "))
+		}
+		return nil
+	}
 }
 
 // groups are the observations of a data file.
 type groups struct {
-	by       []string // the grouping columns or labels; with none there is exactly one member
+	by       []string // the grouping columns or labels; with none there is one member for each column
 	members  []table.Group
-	column   string // what was measured; "" if the file does not say
+	column   string // what was measured; "" if the file does not say, or there are several columns
 	source   string // the file and column, for messages
 	warnings []string
 }
 
-// readGroups fails if no group has data, so the member of an ungrouped file has no error.
+// readGroups fails if no group has data, so the only member of a file has no error.
 func (a *app) readGroups(ctx context.Context, path string, options table.Options) (groups, error) {
 	return a.readOpenGroups(ctx, path, nil, options)
 }
@@ -67,10 +122,13 @@ func (a *app) readOpenGroups(
 		return groups{}, err
 	}
 	in := groups{
-		by: contents.By, members: members, column: contents.Name,
+		by: contents.By, members: members,
 		source: displayName(path), warnings: contents.Warnings,
 	}
-	if contents.IsMetric {
+	if len(contents.Columns) == 1 {
+		in.column = contents.Columns[0].Name
+	}
+	if contents.IsMetric && in.column != "" {
 		in.source += fmt.Sprintf(", metric %.200q", in.column)
 	} else if in.column != "" {
 		in.source += fmt.Sprintf(", column %.40q", in.column)
@@ -84,8 +142,6 @@ func (a *app) startReading(path string) {
 		a.spinner.start("reading")
 	}
 }
-
-const decimalUsage = "the decimal `MARK` of an ambiguous file: . (point) or , (comma)"
 
 func decimalFlag(dst *rune) parsedFlag {
 	return func(mark string) error {

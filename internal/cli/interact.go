@@ -29,7 +29,7 @@ func (a *app) interactCommand() *cobra.Command {
 		Short: "Fit an Ising or log-linear model to yes/no variables",
 		Long: `Fit an Ising or log-linear model to yes/no variables.
 
-FILE is CSV or TSV, perhaps .gz, or - for standard input. A row is one observation,
+FILE is a table as fit reads it, or - for standard input. A row is one observation,
 or as many as its column "count" says. Each other column has two levels: 0/1, -1/1,
 yes/no, true/false or any two labels. Rows with a missing value are dropped.
 
@@ -43,9 +43,10 @@ The fit is exact up to 30 variables. Beyond that, use --pseudolikelihood.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(parsedFlag(f.addColumns), "columns",
+	flags.Var(namesFlag(&f.input.Columns), "columns",
 		"comma-separated `NAMES` or positions of the variables (default all columns)")
-	flags.StringVar(&f.input.Weights, "weights", "", "the `COLUMN` of counts or weights (default the one named count)")
+	flags.StringVar(&f.input.Weights, "weights", "",
+		"the `COLUMN` of counts or weights, or none (default count, unless that is a yes/no item)")
 	flags.Var(countFlag(&f.options.Order, 1), "order", "fit every term of up to `K` variables (default 2)")
 	flags.Var(parsedFlag(f.addTerms), "terms",
 		"fit these `TERMS`, such as 'a:b,b:c:d', the terms within them, and the main effects")
@@ -62,7 +63,8 @@ The fit is exact up to 30 variables. Beyond that, use --pseudolikelihood.`,
 		"take at most `N` steps (default set by the method)")
 	flags.Var(outputFlag(&f.out), "out", "save the fit as JSON in `FILE`, for sample")
 	flags.Var(plotFlag(&f.plot), "plot", "draw the couplings in `FILE`: .svg, .png or .pdf")
-	flags.Var(decimalFlag(&f.input.Decimal), "decimal", decimalUsage)
+	flags.StringVar(&f.input.Sheet, "sheet", "", sheetUsage)
+	registerDialect(flags, &f.input.Dialect)
 	return cmd
 }
 
@@ -71,12 +73,6 @@ func lowerCaseFlag[T ~string](dst *T) parsedFlag {
 		*dst = T(strings.ToLower(text))
 		return nil
 	}
-}
-
-func (f *interactFlags) addColumns(list string) error {
-	names, err := splitNames(list, ',')
-	f.input.Columns = append(f.input.Columns, names...)
-	return err
 }
 
 func (f *interactFlags) addTerms(list string) (err error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -36,6 +37,10 @@ they are and equal ones add up, so summaries merge by concatenation.`,
   cat monday.csv tuesday.csv | monge fit - --by route --family lognormal`,
 		Args: oneArgument("a FILE of numbers, or - for standard input"),
 		PreRunE: func(*cobra.Command, []string) (err error) {
+			if f.input.Entry != "" || f.input.Time != "" || len(f.input.MoreColumns) > 0 {
+				return errors.New("a summary keeps one column, without entries or times; " +
+					"pass --column once, and leave out --entry and --time")
+			}
 			summaries, err = sketch.NewGroups(f.accuracy)
 			return err
 		},
@@ -44,6 +49,9 @@ they are and equal ones add up, so summaries merge by concatenation.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.input.register(flags)
+	for _, name := range []string{"entry", "time", "date-order"} {
+		flags.Lookup(name).Hidden = true
+	}
 	flags.Var(numberFlag(&f.accuracy), "accuracy",
 		fmt.Sprintf("a value is within this `FRACTION` of its bucket's middle (default %g)", f.accuracy))
 	flags.Var(outputFlag(&f.out), "out", "write the summary to `FILE`, and print nothing")
@@ -84,7 +92,7 @@ func (a *app) summarize(ctx context.Context, path string, summaries *sketch.Grou
 
 func addBatch(summaries *sketch.Groups, b *table.Batch) (err error) {
 	for i := 0; i < b.Len() && err == nil; i++ {
-		if group, row := b.Row(i); b.Upper == nil {
+		if group, row := b.Row(i); !b.AreBounds && row.Lower == row.Upper {
 			err = summaries.AddValue(group, row.Lower, row.Weight)
 		} else {
 			err = summaries.AddInterval(group, row)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -31,9 +30,9 @@ func (t *Binary) Row(dst []bool, i int) {
 
 // BinaryOptions says which columns to read. A column is a name or a position, as in Options.
 type BinaryOptions struct {
+	Dialect
 	Columns []string // the variables; nil is all but the counts and an unnamed index
-	Weights string   // "" is the column named count, if there is one
-	Decimal rune     // of the counts, as in Options
+	Weights string   // "" is the column named count, unless that is a yes/no item
 	// Accept, unless nil, may refuse the variables before the rows are read.
 	Accept func(names []string) error
 }
@@ -41,62 +40,52 @@ type BinaryOptions struct {
 // ReadBinary reads variables that each take two levels in the complete rows of
 // positive weight. It opens path and ends with ctx as ReadColumn does.
 func ReadBinary(ctx context.Context, path string, stdin io.Reader, opts BinaryOptions) (Binary, error) {
-	if err := checkDecimal(opts.Decimal); err != nil {
-		return Binary{}, err
-	}
-	return interruptibly(ctx, path, func() (Binary, error) {
-		return readBinary(ctx, path, stdin, opts, defaultLimits())
-	})
+	return readBinary(ctx, path, stdin, opts, defaultLimits())
 }
 
 func readBinary(ctx context.Context, path string, stdin io.Reader, opts BinaryOptions, lim limits) (Binary, error) {
-	src, err := openSource(path, stdin)
-	if err != nil {
-		return Binary{}, err
-	}
-	defer src.close()
-	blocks := &blockReader{text: src.text, limits: lim, line: 1}
-	lay, err := detectBinaryLayout(blocks, opts)
-	if err != nil {
-		return Binary{}, err
-	}
-	if opts.Accept != nil {
-		if err := opts.Accept(lay.variableNames); err != nil {
+	o := &opener{Options: Options{Dialect: opts.Dialect, Weights: opts.Weights}, limits: lim}
+	o.levels = append([]string{}, opts.Columns...)
+	return withSource(ctx, path, stdin, o, func(ctx context.Context, src *source) (Binary, error) {
+		v, err := chooseVariables(src, opts)
+		if err == nil && opts.Accept != nil {
+			err = opts.Accept(v.variableNames)
+		}
+		if err != nil {
 			return Binary{}, err
 		}
-	}
-	blocks.start(lay.dataStart, lay.sep)
-	r := binaryReader{
-		binaryLayout: lay, mark: byte(opts.Decimal), tallyBytes: lim.tallyBytes,
-		levels: make([]levels, len(lay.variables)), tally: newTally(len(lay.variables)),
-	}
-	if err := processBlocks(ctx, blocks, r.begin, r.finish); err != nil {
-		return Binary{}, err
-	}
-	r.tally.close(r.sortLevels())
-	return r.result()
+		r := binaryReader{
+			binaryRoles: v, mark: cmp.Or(byte(opts.Decimal), src.mark), tallyBytes: lim.tallyBytes,
+			levels: make([]levels, len(v.variables)), tally: newTally(len(v.variables)),
+		}
+		if err := processBlocks(ctx, src, v.taken, r.begin, r.finish); err != nil {
+			return Binary{}, err
+		}
+		r.tally.close(r.sortLevels())
+		return r.result()
+	})
 }
 
 // binaryReader joins the blocks of a yes/no table.
 type binaryReader struct {
-	*binaryLayout
+	*binaryRoles
 	mark       byte
 	tallyBytes int
 	levels     []levels
 	tally      *tally // a bit is an index into levels
-	dropped    droppedRows
+	dropped    gaps
 	zeroCounts bool
 }
 
 func (r *binaryReader) begin(b block, p *binaryPart) func() {
 	mark := r.mark
-	return func() { p.parse(r.binaryLayout, b, mark) }
+	return func() { p.parse(r.binaryRoles, b, mark) }
 }
 
 func (r *binaryReader) finish(b block, p *binaryPart) (err error) {
 	if errors.Is(p.err, errNeedsDecimal) {
 		if r.mark == 0 {
-			r.mark, err = detectDecimal(b, r.sep, func(column int) bool { return column == r.weights }, nil)
+			r.mark, err = detectDecimal(r.walk(b), []int{r.weights})
 			if err != nil {
 				return err
 			}
@@ -139,31 +128,31 @@ func (r *binaryReader) thirdLevel(b block) error {
 	if j < 0 {
 		return nil
 	}
-	ls, record := r.levels[j], newSplitter(b, r.sep)
+	ls, record := r.levels[j], r.walk(b)
 	for record.line < ls[2].line && record.next() {
 	}
 	switch {
-	case isComment(record.raw, r.sep):
-		return errComment(record)
+	case isComment(record.raw, record.sep):
+		return errComment(&record.splitter)
 	case summaryLabel(record.cells) != nil &&
 		!slices.ContainsFunc(ls, func(l level) bool { return l.key.rank == labelLevel && l.line < record.line }):
-		return errSummary(record)
+		return lineError{place{line: record.line}, errSummary(string(record.raw), "; delete it")}
 	}
-	remedy := "correct it, write NA if it is missing, recode the column to two levels, or leave it out with --columns"
+	remedy := "correct it, pass it to --missing if it is no answer, recode the column to two levels, or leave it out with --columns"
 	notCount := func(l level) bool { return l.key.rank != numberLevel || l.key.value < 0 }
 	if r.weights < 0 && !slices.ContainsFunc(ls, notCount) {
 		remedy += "; if it holds counts, name it with --weights"
 	}
 	ls = ls.oddOneLast()
 	return lineErrorf(ls[2].line, "column %s has a third level, %s, beside %s (line %d) and %s (line %d); %s",
-		r.describe(j), quote(ls[2].label), quote(ls[0].label), ls[0].line, quote(ls[1].label), ls[1].line, remedy)
+		r.describeVariable(j), quote(ls[2].label), quote(ls[0].label), ls[0].line, quote(ls[1].label), ls[1].line, remedy)
 }
 
 // sortLevels puts the level that counts as 1 second, and returns the variables that this changed.
 func (r *binaryReader) sortLevels() (swapped []uint64) {
 	swapped = make([]uint64, r.tally.words)
 	for j, ls := range r.levels {
-		if len(ls) == 2 && ls[0].key.compare(ls[1].key) > 0 {
+		if len(ls) == 2 && ls[0].key.outranks(ls[1].key) {
 			slices.Reverse(ls)
 			swapped[j/64] |= 1 << (j % 64)
 		}
@@ -182,28 +171,19 @@ func (r *binaryReader) result() (Binary, error) {
 			return Binary{}, r.errConstant(j)
 		}
 		t.Levels = append(t.Levels, [2]string{ls[0].label, ls[1].label})
-	}
-	t.replaceInvalidText()
-	if r.dropped.rows > 0 {
-		t.Warnings = append(t.Warnings, r.dropped.warning(r.weights >= 0))
-	}
-	return t, nil
-}
-
-// replaceInvalidText does to names and labels what JSON would do silently.
-func (t *Binary) replaceInvalidText() {
-	var invalid string
-	for j := range t.Names {
-		for _, text := range []*string{&t.Names[j], &t.Levels[j][0], &t.Levels[j][1]} {
-			if !utf8.ValidString(*text) {
-				invalid, *text = cmp.Or(invalid, *text), strings.ToValidUTF8(*text, string(utf8.RuneError))
+		for _, text := range []string{t.Names[j], ls[0].label, ls[1].label} {
+			if !utf8.ValidString(text) {
+				return Binary{}, errEncoding(text)
 			}
 		}
 	}
-	if invalid != "" {
-		t.Warnings = append(t.Warnings, quote(invalid)+" is not UTF-8, so some letters are lost; "+
-			"save the file as CSV in UTF-8")
+	if detail := ""; r.dropped.rows > 0 {
+		if r.weights >= 0 && r.dropped.weight > 0 {
+			detail = fmt.Sprintf(" with a total count of %.10g", r.dropped.weight)
+		}
+		t.Warnings = append(t.Warnings, r.dropped.warning("incomplete row", detail))
 	}
+	return t, nil
 }
 
 // checkRows reports a table that has no rows to fit, or too much weight.
@@ -220,7 +200,7 @@ func (r *binaryReader) checkRows() error {
 		return nil
 	case empty >= 0:
 		return fmt.Errorf("column %s has no values, so no row is complete; fill it in, or leave it out with --columns",
-			r.describe(empty))
+			r.describeVariable(empty))
 	case r.weights >= 0 && r.dropped.weight == 0 && !r.zeroCounts:
 		return fmt.Errorf("column %s has no counts; fill it in, or delete it if each row is one observation",
 			r.list([]int{r.weights}))
@@ -245,5 +225,5 @@ func (r *binaryReader) errConstant(j int) error {
 		}
 	}
 	return fmt.Errorf("column %s is constant: it is %s in %s; leave it out with --columns, or delete it",
-		r.describe(j), quote(ls[r.tally.patterns[j/64]>>(j%64)&1].label), where)
+		r.describeVariable(j), quote(ls[r.tally.patterns[j/64]>>(j%64)&1].label), where)
 }

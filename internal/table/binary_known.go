@@ -30,14 +30,14 @@ type lane struct {
 }
 
 // learn remembers the cells of a complete row, whose levels are in pattern.
-func (k *knownCells) learn(lay *binaryLayout, r *splitter, pattern []uint64) {
+func (k *knownCells) learn(lay *binaryRoles, r *splitter, pattern []uint64) {
 	if k.columns != nil && (len(r.cells) != len(k.columns) || !k.lacks(pattern)) {
 		return
 	}
 	k.pieces = slices.AppendSeq(k.pieces[:0], bytes.SplitSeq(r.raw, []byte{r.sep}))
 	isEmpty := func(piece []byte) bool { return len(piece) == 0 }
 	aligned := r.sep == spaceRuns && (bytes.IndexByte(r.raw, '\t') >= 0 || slices.ContainsFunc(k.pieces, isEmpty))
-	if len(k.pieces) != len(r.cells) || r.nextLine != r.line+1 || aligned || len(r.cells) > len(lay.numeric) {
+	if len(k.pieces) != len(r.cells) || r.nextLine != r.line+1 || aligned || len(r.cells) > len(lay.types) {
 		return // the pieces are not the cells, or further cells need checking
 	}
 	if k.columns == nil {
@@ -51,9 +51,9 @@ func (k *knownCells) learn(lay *binaryLayout, r *splitter, pattern []uint64) {
 	k.makeLanes()
 }
 
-func (k *knownCells) start(lay *binaryLayout, width int) {
+func (k *knownCells) start(lay *binaryRoles, width int) {
 	// A mask of 0 never gives 1.
-	k.columns = slices.Repeat([]knownColumn{{head: [2]uint64{1, 1}, variable: -1, end: lay.sep}}, width)
+	k.columns = slices.Repeat([]knownColumn{{head: [2]uint64{1, 1}, variable: -1, end: lay.text.sep}}, width)
 	k.columns[width-1].end = '\n'
 	for j, column := range lay.variables {
 		k.columns[column].variable = j

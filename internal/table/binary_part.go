@@ -1,9 +1,8 @@
 package table
 
 import (
-	"fmt"
+	"bytes"
 	"math"
-	"slices"
 )
 
 const (
@@ -14,12 +13,12 @@ const (
 // binaryPart is what one block holds of a yes/no table. It numbers the levels in
 // the order that it meets them, so that blocks need nothing from each other.
 type binaryPart struct {
-	lay        *binaryLayout
+	lay        *binaryRoles
 	mark       byte
 	columns    []partColumn // one for each variable
 	patterns   []uint64
 	weights    []float64
-	dropped    droppedRows
+	dropped    gaps
 	zeroCounts bool
 	err        error
 	known      knownCells
@@ -36,58 +35,60 @@ type spelling struct {
 }
 
 // levelOf returns the index of a cell's level, or missingLevel.
-func (c *partColumn) levelOf(cell []byte, line int) int {
+func (c *partColumn) levelOf(label []byte, line int, codes *missingCodes) int {
 	for _, s := range c.spellings {
-		if s.cell == string(cell) {
+		if s.cell == string(label) {
 			return s.level
 		}
 	}
 	index := missingLevel
-	if !isMissing(cell) {
-		index = c.levels.add(newLevel(cell, line))
+	if !isNoAnswer(label) && !codes.has(cell{text: label}) {
+		index = c.levels.add(newLevel(label, line))
 	}
 	if len(c.spellings) < maxSpellings {
-		c.spellings = append(c.spellings, spelling{string(cell), index})
+		c.spellings = append(c.spellings, spelling{string(label), index})
 	}
 	return index
 }
 
 // parse fills p from a block. It stops at the first error or third level.
-func (p *binaryPart) parse(lay *binaryLayout, b block, mark byte) {
+func (p *binaryPart) parse(lay *binaryRoles, b block, mark byte) {
 	*p = binaryPart{
 		lay: lay, mark: mark, columns: make([]partColumn, len(lay.variables)),
 		patterns: p.patterns[:0], weights: p.weights[:0],
 	}
 	pattern := make([]uint64, wordsFor(len(lay.variables)))
-	for records, more := newSplitter(b, lay.sep), true; more; {
-		p.addKnownRows(records, pattern)
-		more = records.next() && p.addRecord(records, pattern)
+	for w, more := lay.walk(b), true; more; {
+		p.addKnownRows(&w.splitter, pattern)
+		more = w.next() && p.addRecord(w, pattern)
 	}
 }
 
 // addRecord reports whether to go on. pattern is scratch space.
-func (p *binaryPart) addRecord(r *splitter, pattern []uint64) bool {
-	filled := filledWidth(r.cells)
+func (p *binaryPart) addRecord(w *walker, pattern []uint64) bool {
+	at := p.lay.place(w.block, w.line)
 	switch {
-	case r.err != nil:
-		p.err = r.err
-		return false
-	case filled == 0:
-		if p.lay.weights < 0 && len(r.cells) >= max(2, p.lay.width) {
-			p.dropped.addBlank(r.line)
+	case w.isBlank:
+		if p.lay.weights < 0 && len(w.cells) >= max(2, p.lay.width) {
+			p.dropped.addBlank(at)
 		}
 		return true
-	case p.lay.overflows(r, filled):
-		if p.err = p.lay.errOverflow(r, filled); isComment(r.raw, r.sep) {
-			p.err = errComment(r)
-		}
+	case bytes.HasPrefix(w.raw, []byte("(")) && isFurniture(w.raw):
+		return true
+	case w.err != nil:
+		p.err = w.err
 		return false
 	}
 	p.dropped.sawRow()
 	clear(pattern)
 	complete := true
 	for j, column := range p.lay.variables {
-		switch level := p.columns[j].levelOf(cellAt(r.cells, column), r.line); level {
+		label := w.cell(column).label()
+		if len(label) > maxCellBytes {
+			p.err = errLongCell(w.line)
+			return false
+		}
+		switch level := p.columns[j].levelOf(label, w.line, &p.lay.codes); level {
 		case missingLevel:
 			complete = false
 		case 0, 1:
@@ -98,26 +99,21 @@ func (p *binaryPart) addRecord(r *splitter, pattern []uint64) bool {
 	}
 	weight := 1.0
 	if p.lay.weights >= 0 {
-		if cell := cellAt(r.cells, p.lay.weights); isMissing(cell) {
+		if c := w.cell(p.lay.weights); p.lay.codes.isMissing(c) {
 			weight, complete = 0, false
-		} else if weight, p.err = p.parseWeight(cell, r.line); p.err != nil {
+		} else if weight, p.err = p.parseWeight(c, w.line); p.err != nil {
 			return false
 		}
 	}
 	if !complete {
-		p.dropped.add(1, r.line, weight)
+		p.dropped.add(1, at, weight)
 		return true
 	}
-	p.known.learn(p.lay, r, pattern)
+	if l := p.lay.text; l != nil && !l.isSheet && (p.lay.weights < 0 || p.lay.codes.texts == nil) {
+		p.known.learn(p.lay, &w.splitter, pattern)
+	}
 	p.addRow(pattern, weight)
 	return true
-}
-
-func cellAt(cells [][]byte, column int) []byte {
-	if column < len(cells) {
-		return cells[column]
-	}
-	return nil
 }
 
 func (p *binaryPart) addRow(pattern []uint64, weight float64) {
@@ -130,67 +126,22 @@ func (p *binaryPart) addRow(pattern []uint64, weight float64) {
 
 func isWeight(v float64) bool { return v >= 0 && !math.IsInf(v, 0) }
 
-func (p *binaryPart) parseWeight(cell []byte, line int) (float64, error) {
-	v, ok := parseNumber(cell, p.mark)
+func (p *binaryPart) parseWeight(c cell, line int) (float64, error) {
+	v, ok := c.value, c.bits > 0
+	if !ok {
+		v, ok = parseNumber(c.text, p.mark)
+	}
 	problem := "is not a finite number; correct it, or delete the row"
 	switch {
 	case ok && isWeight(v):
 		return v, nil
 	case ok && v < 0:
 		problem = "is negative; correct it, or delete the row"
-	case ok || !slices.ContainsFunc([]byte(".,"), func(mark byte) bool { return readsWith(cell, mark) }):
+	case ok || math.IsNaN(c.plain()):
 	case p.mark == 0:
 		return 0, errNeedsDecimal
 	default:
 		problem = wrongMark(p.mark)
 	}
-	return 0, lineErrorf(line, "the count %s in column %s %s", quote(cell), p.lay.list([]int{p.lay.weights}), problem)
-}
-
-// droppedRows counts the incomplete rows in a stretch of the file. A row of bare
-// separators is one of them only if data follows: spreadsheets leave such rows at the end.
-type droppedRows struct {
-	rows, firstLine    int
-	weight             float64
-	blanks, firstBlank int // since the last row with a value
-	hasRows            bool
-}
-
-func (d *droppedRows) add(rows, line int, weight float64) {
-	if d.rows == 0 {
-		d.firstLine = line
-	}
-	d.rows, d.weight = d.rows+rows, d.weight+weight
-}
-
-func (d *droppedRows) addBlank(line int) {
-	d.join(droppedRows{blanks: 1, firstBlank: line})
-}
-
-func (d *droppedRows) sawRow() {
-	d.add(d.blanks, d.firstBlank, 0)
-	d.blanks, d.hasRows = 0, true
-}
-
-// join appends the stretch that follows.
-func (d *droppedRows) join(next droppedRows) {
-	if next.hasRows {
-		d.sawRow()
-		d.add(next.rows, next.firstLine, next.weight)
-	}
-	if d.blanks == 0 {
-		d.firstBlank = next.firstBlank
-	}
-	d.blanks += next.blanks
-}
-
-func (d *droppedRows) warning(counted bool) string {
-	text, first := "dropped "+plural(d.rows, "incomplete row"), "first on"
-	if counted && d.weight > 0 {
-		text += fmt.Sprintf(" with a total count of %.10g", d.weight)
-	}
-	if d.rows == 1 {
-		first = "on"
-	}
-	return fmt.Sprintf("%s (%s line %d)", text, first, d.firstLine)
+	return 0, lineErrorf(line, "the count %s in column %s %s", quote(c.label()), p.lay.describe(p.lay.weights), problem)
 }

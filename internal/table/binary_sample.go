@@ -63,8 +63,8 @@ func hasLoneQuote(cell []byte) bool { return bytes.Count(cell, []byte{'"'})%2 ==
 
 // markLevels makes the data look like numbers and the rows above it like words, so
 // that headerFinder applies.
-func (s *sample) markLevels(opts BinaryOptions) {
-	first := s.firstRowOfLevels(opts)
+func (s *sample) markLevels(weights string, columns []string) {
+	first := s.firstRowOfLevels(weights, columns)
 	s.numberRows = nil
 	for i, r := range s.rows {
 		for j, k := range r.kinds {
@@ -98,9 +98,9 @@ func (s sample) hasRowLabels(first int) bool {
 }
 
 // firstRowOfLevels returns the index of the first row that is like those below it.
-func (s sample) firstRowOfLevels(opts BinaryOptions) int {
-	wanted := append([]string{opts.Weights}, opts.Columns...)
-	weights, _ := strconv.Atoi(opts.Weights)
+func (s sample) firstRowOfLevels(counts string, columns []string) int {
+	wanted := append([]string{counts}, columns...)
+	weights, _ := strconv.Atoi(counts)
 	var below census
 	counted := func(r row) bool { return !r.comment && (s.sep == noSeparator || filledWidth(r.cells) > 1) }
 	for _, r := range s.rows {
@@ -203,4 +203,11 @@ func (c census) compare(r row, weights int) (usual, odd int) {
 		}
 	}
 	return usual, odd
+}
+
+// couldBeNames recognises a row of labels that all differ.
+func couldBeNames(r row) bool {
+	isLabel := func(cell []byte) bool { return keyOf(cell).rank == labelLevel }
+	return len(r.cells) > 1 && allDiffer(r.cells) && slices.ContainsFunc(r.cells, isLabel) &&
+		!slices.ContainsFunc(r.cells, func(cell []byte) bool { return kindOf(cell) != word })
 }

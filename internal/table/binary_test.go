@@ -263,7 +263,7 @@ func FuzzReadBinary(f *testing.F) {
 		f.Add(c.text, c.opts.Weights)
 	}
 	f.Fuzz(func(t *testing.T, text, weights string) {
-		opts := BinaryOptions{Weights: weights, Decimal: '.'}
+		opts := BinaryOptions{Weights: weights, Dialect: Dialect{Decimal: '.'}}
 		got, err := readBinaryText(text, opts, 4096)
 		want, wantErr := readBinaryText(text, opts, 1)
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || !reflect.DeepEqual(got, want) {

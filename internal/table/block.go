@@ -2,24 +2,18 @@ package table
 
 import (
 	"bytes"
-	"context"
 	"io"
-	"runtime"
 	"slices"
 )
-
-// block is a run of whole records.
-type block struct {
-	text []byte
-	line int // of the first record
-}
 
 // blockReader cuts text into blocks. The cuts depend on the text alone, not on
 // the sizes of the reads or the number of threads.
 type blockReader struct {
 	text io.Reader
 	limits
-	sep     byte
+	size    int64  // about as many bytes as the text holds; 0 when unknown
+	sep     byte   // 0 if quotes mean nothing
+	escapes bool   // a quote inside quotes is written \"
 	line    int    // where pending starts
 	pending []byte // read but not yet handed out
 	err     error  // what ended the reading
@@ -34,6 +28,9 @@ func (r *blockReader) fill(size int) {
 		var n int
 		n, r.err = r.text.Read(r.pending[len(r.pending):size])
 		r.pending = r.pending[:len(r.pending)+n]
+	}
+	if r.escapes {
+		r.pending = doubleEscapedQuotes(r.pending)
 	}
 }
 
@@ -51,8 +48,7 @@ func (r *blockReader) grow(start int) error {
 // head returns the first whole lines without consuming them, and whether they
 // are all there is.
 func (r *blockReader) head() (text []byte, complete bool, err error) {
-	r.fill(r.sampleBytes)
-	for err = refuseBinary(r.pending); err == nil; err = r.grow(len(text)) {
+	for r.fill(r.sampleBytes); err == nil; err = r.grow(len(text)) {
 		text = r.pending[:bytes.LastIndexByte(r.pending, '\n')+1]
 		switch {
 		case r.err == io.EOF:
@@ -73,7 +69,7 @@ func (r *blockReader) start(offset int, sep byte) {
 }
 
 // next returns the next block, or io.EOF. It takes over the memory of spare.
-func (r *blockReader) next(spare []byte) (block, error) {
+func (r *blockReader) next(spare block) (block, error) {
 	r.fill(r.blockBytes)
 	end := lastRecordEnd(r.pending, r.sep)
 	for end == 0 && r.err == nil {
@@ -88,51 +84,12 @@ func (r *blockReader) next(spare []byte) (block, error) {
 	if end == 0 {
 		return block{}, withoutPath(r.err)
 	}
-	b := block{r.pending[:end], r.line}
+	b := block{text: r.pending[:end], line: r.line}
 	r.line += countLines(b.text)
-	r.pending = append(spare[:0], r.pending[end:]...)
+	r.pending = append(spare.text[:0], r.pending[end:]...)
 	return b, nil
 }
 
-// processBlocks works on blocks in parallel and finishes them in file order, so
-// the first error is the same for any number of threads. Only the functions that
-// begin returns run concurrently. Each T is reused for later blocks.
-func processBlocks[T any](
-	ctx context.Context, r *blockReader, begin func(block, *T) func(), finish func(block, *T) error,
-) error {
-	type slot struct {
-		block  block
-		result T
-		done   chan struct{} // nil while idle
-	}
-	ring := make([]slot, min(4*runtime.GOMAXPROCS(0), 32))
-	var readErr error
-	for i, busy := 0, 0; readErr == nil || busy > 0; i++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		s := &ring[i%len(ring)]
-		if s.done != nil {
-			<-s.done
-			s.done, busy = nil, busy-1
-			if err := finish(s.block, &s.result); err != nil {
-				return err
-			}
-		}
-		if readErr != nil {
-			continue
-		}
-		if s.block, readErr = r.next(s.block.text); readErr == nil {
-			s.done, busy = make(chan struct{}), busy+1
-			work := begin(s.block, &s.result)
-			go func() {
-				work()
-				close(s.done)
-			}()
-		}
-	}
-	if readErr == io.EOF {
-		return nil
-	}
-	return readErr
+func doubleEscapedQuotes(text []byte) []byte {
+	return bytes.ReplaceAll(text, []byte(`\"`), []byte(`""`))
 }

@@ -2,16 +2,52 @@ package table
 
 import (
 	"bytes"
+	"math"
+	"slices"
+	"strings"
 	"unicode"
 )
+
+// A cell is text, which is empty for a null, or a number that its container stores as one.
+// Dates and durations are spelled in ISO's way and with their unit.
+type cell struct {
+	text  []byte
+	value float64
+	bits  uint8 // of a stored number: 32 or 64
+}
+
+func stored(v float64) cell { return cell{value: v, bits: 64} }
+
+func (c cell) isMissing() bool { return c.bits == 0 && isMissing(c.text) || math.IsNaN(c.value) }
+
+// label is the cell as a key or a level.
+func (c cell) label() []byte {
+	if c.bits > 0 && c.text == nil {
+		return appendNumber(nil, c.value, int(c.bits))
+	}
+	return c.text
+}
+
+// plain is the cell's value with whichever decimal mark fits, or NaN.
+func (c cell) plain() float64 {
+	if c.bits > 0 {
+		return c.value
+	}
+	for _, mark := range []byte(".,") {
+		if v, ok := parseNumber(c.text, mark); ok {
+			return v
+		}
+	}
+	return math.NaN()
+}
 
 // kind is what a cell looks like before the decimal mark is known.
 type kind uint8
 
 const (
 	missing kind = iota
-	number       // with either decimal mark; also Inf
-	garbled      // more like a value than a name: 1.2.3, <5, 12kg, #DIV/0!
+	number       // with either decimal mark; also Inf, <5 and 12kg
+	garbled      // more like a value than a name: 1.2.3, 12x, #DIV/0!
 	word
 )
 
@@ -19,7 +55,7 @@ func kindOf(cell []byte) kind {
 	switch {
 	case isMissing(cell):
 		return missing
-	case readsWith(cell, '.') || readsWith(cell, ',') || isInfinity(cell):
+	case readsWith(cell, '.') || readsWith(cell, ',') || isInfinity(cell) || isQuantity(cell):
 		return number
 	case isGarbled(cell):
 		return garbled
@@ -42,7 +78,7 @@ func equalsAny(cell []byte, words ...string) bool {
 }
 
 func isMissing(cell []byte) bool {
-	return equalsAny(bytes.TrimSpace(cell), "", "NA", "NaN", "N/A", "#N/A", "null")
+	return equalsAny(bytes.TrimSpace(cell), "", "NA", "NaN", "N/A", "#N/A", "null", `\N`, ".", "None", "<NA>", "NaT")
 }
 
 func isInfinity(cell []byte) bool {
@@ -78,14 +114,56 @@ func isGarbled(cell []byte) bool {
 
 // summaryLabel returns the first filled cell of a row if it labels a total or the like.
 func summaryLabel(cells [][]byte) []byte {
-	for _, cell := range cells {
-		if equalsAny(bytes.TrimSuffix(cell, []byte(":")),
-			"total", "totals", "subtotal", "grand total", "sum", "mean", "average", "median") {
-			return cell
-		}
-		if len(cell) > 0 {
-			break
-		}
+	i := slices.IndexFunc(cells, func(cell []byte) bool { return len(cell) > 0 })
+	if i >= 0 && equalsAny(bytes.TrimSuffix(cells[i], []byte(":")),
+		"total", "totals", "subtotal", "grand total", "sum", "mean", "average", "median") {
+		return cells[i]
 	}
 	return nil
 }
+
+// A shape is what the cells of one column usually have in common.
+type shape uint8
+
+const (
+	emptyShape shape = iota
+	numberShape
+	quantityShape
+	digitShape // starts with one, as dates do
+	codeShape  // has one
+	wordShape
+)
+
+func shapeOf(cell []byte) shape {
+	switch digit := bytes.IndexAny(cell, "0123456789"); {
+	case isMissing(cell):
+		return emptyShape
+	case readsWith(cell, '.') || readsWith(cell, ',') || isInfinity(cell):
+		return numberShape
+	case isQuantity(cell):
+		return quantityShape
+	case digit == 0:
+		return digitShape
+	case digit > 0:
+		return codeShape
+	}
+	return wordShape
+}
+
+// wordsOf cuts a name like "vitalStatus_2" into its words, in lower case.
+func wordsOf(name string) []string {
+	var spaced []rune
+	for _, r := range name {
+		if n := len(spaced); n > 0 && unicode.IsUpper(r) && unicode.IsLower(spaced[n-1]) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, r)
+	}
+	return strings.FieldsFunc(strings.ToLower(string(spaced)), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func hasWord(name string, words ...string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(words, word) })
+}
+
+func isWhole(v float64) bool { return v == math.Trunc(v) }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,12 +13,16 @@ import (
 
 // A Group is the observations that share a key. It has Data, or Err says why not.
 type Group struct {
-	Key  []string
-	Data *empirical.Data
-	Err  error
+	Key     []string
+	Column  string  // the header's text, or the metric
+	Unit    string  // "" if it is not known
+	Weights string  // the column of weights in use, or ""
+	Dropped float64 // rows that were left out
+	Data    *empirical.Data
+	Err     error
 }
 
-// ReadGroups collects what [Scan] hands on, and lists the groups in [Contents.Order].
+// ReadGroups collects what [Scan] hands on, and lists the groups of each column in [Contents.Order].
 // It fails unless at least one group has data.
 func ReadGroups(ctx context.Context, path string, stdin io.Reader, opts Options) ([]Group, Contents, error) {
 	return readGroups(ctx, path, stdin, opts, defaultLimits())
@@ -31,14 +36,21 @@ func readGroups(
 	if err != nil {
 		return nil, Contents{}, err
 	}
-	c.reserve(len(contents.Keys) - 1)
 	order := contents.Order()
-	groups := make([]Group, len(order))
-	parallel.Each(len(order), func(i int) {
-		if g := &groups[i]; ctx.Err() == nil {
-			g.Key = contents.Keys[order[i]]
-			g.Data, g.Err = c.piles[order[i]].take()
+	groups := make([]Group, len(order)*len(contents.Columns))
+	for column := range contents.Columns {
+		c.pile(column, len(order)-1)
+	}
+	parallel.Each(len(groups), func(i int) {
+		column, group := i/len(order), order[i%len(order)]
+		m, pile := contents.Columns[column], c.pile(column, group)
+		g := Group{Key: contents.Keys[group], Column: m.Name, Unit: m.Unit, Weights: m.Weights}
+		if g.Dropped = float64(m.dropped[group]); len(pile.Lower) == 0 {
+			g.Err = errors.New("every row has a missing value, so there are no observations")
+		} else if ctx.Err() == nil {
+			g.Data, g.Err = empirical.FromRecords(*pile)
 		}
+		groups[i], *pile = g, empirical.Records{}
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, Contents{}, err
@@ -57,7 +69,8 @@ func readGroups(
 // Column is one numeric column of a file.
 type Column struct {
 	Name     string    // header text as in the file; "" when there is no header
-	Values   []float64 // finite, in file order
+	Unit     string    // "" if it is not known
+	Values   []float64 // in file order; finite, or NaN with KeepMissing
 	Warnings []string
 }
 
@@ -67,86 +80,109 @@ func ReadColumn(ctx context.Context, path string, stdin io.Reader, opts Options)
 }
 
 func readColumn(ctx context.Context, path string, stdin io.Reader, opts Options, lim limits) (Column, error) {
+	if opts.Column != "" {
+		opts.Weights = cmp.Or(opts.Weights, None)
+	}
+	if opts.Censored == "" {
+		opts.Event = cmp.Or(opts.Event, None)
+	}
 	c := collector{limits: lim}
 	contents, err := scan(ctx, path, stdin, opts, lim, func(b *Batch) error {
-		if !b.isUnweighted() || b.Groups != nil {
-			return errors.New("this holds intervals, weights or groups; pass --column alone to read one column")
+		if !b.isBare() || b.Groups != nil || b.Column > 0 {
+			return errors.New("this holds intervals, censored values, weights or groups; " +
+				"pass --column alone, with one column of exact values")
 		}
 		return c.add(b)
 	})
 	if err != nil {
 		return Column{}, err
 	}
-	return Column{contents.Name, c.piles[0].values.all(), contents.Warnings}, nil
+	m, values := contents.Columns[0], c.pile(0, 0).Lower
+	if opts.KeepMissing {
+		values = values[:len(values)-m.blanks]
+	}
+	return Column{m.Name, m.Unit, values, contents.Warnings}, nil
 }
 
-// isUnweighted reports whether the rows are exact values that count once.
-func (b *Batch) isUnweighted() bool { return b.Upper == nil && b.Weights == nil }
+// isBare reports whether the rows are exact values with nothing beside them.
+func (b *Batch) isBare() bool {
+	return b.Upper == nil && b.Weight == nil && b.Entry == nil && b.Time == nil
+}
 
-// A collector holds all rows of a file, by group.
+// A collector holds all rows of a file.
 type collector struct {
 	limits limits
 	rows   int
-	piles  []pile
+	isWide bool                  // some rows are more than a value
+	piles  [][]empirical.Records // by column and group
 }
 
-// A pile is one group's rows: values that count once, or else intervals.
-type pile struct {
-	values    valueStore
-	intervals []empirical.Interval
-}
-
-func (c *collector) reserve(group int) {
-	for len(c.piles) <= group {
-		c.piles = append(c.piles, pile{})
+func (c *collector) pile(column, group int) *empirical.Records {
+	for len(c.piles) <= column {
+		c.piles = append(c.piles, nil)
 	}
+	for len(c.piles[column]) <= group {
+		c.piles[column] = append(c.piles[column], empirical.Records{})
+	}
+	return &c.piles[column][group]
 }
 
 func (c *collector) add(b *Batch) error {
-	c.rows += b.Len()
-	if err := c.checkSize(b); err != nil {
+	c.rows, c.isWide = c.rows+b.Len(), c.isWide || !b.isBare()
+	limit, err := c.checkSize(b.expected)
+	if err != nil {
 		return err
 	}
-	if b.isUnweighted() && b.Groups == nil {
-		c.reserve(0)
-		c.piles[0].values.add(b.Lower, min(b.expected.rows+b.expected.rows/4, c.limits.values))
-		return nil
+	if b.Groups == nil {
+		b.copyTo(c.pile(b.Column, 0), 0, b.Len(), min(b.expected.rows+b.expected.rows/8, limit))
 	}
-	for i := range b.Len() {
-		group, row := b.Row(i)
-		c.reserve(group)
-		if p := &c.piles[group]; b.isUnweighted() {
-			p.values.addOne(row.Lower)
-		} else {
-			p.intervals = append(p.intervals, row)
+	for from, to := 0, 0; from < len(b.Groups); from = to {
+		for to < len(b.Groups) && b.Groups[to] == b.Groups[from] {
+			to++
 		}
+		b.copyTo(c.pile(b.Column, b.Groups[from]), from, to, 0)
 	}
 	return nil
+}
+
+// copyTo appends some rows to a pile that is expected to end with so many.
+func (b *Batch) copyTo(pile *empirical.Records, from, to, expected int) {
+	extend := func(dst *[]float64, src []float64) {
+		if src == nil {
+			return
+		}
+		if size := len(*dst); size+to-from > cap(*dst) { // append grows by too little, and leaves much garbage
+			*dst = append(make([]float64, 0, max(expected, size+to-from+min(size, 1<<22)+size/4, 4)), *dst...)
+		}
+		*dst = append(*dst, src[from:to]...)
+	}
+	if b.Upper != nil && pile.Upper == nil {
+		pile.Upper = append([]float64{}, pile.Lower...)
+	}
+	if b.Upper != nil {
+		extend(&pile.Upper, b.Upper)
+	} else if pile.Upper != nil {
+		extend(&pile.Upper, b.Lower)
+	}
+	extend(&pile.Lower, b.Lower)
+	extend(&pile.Entry, b.Entry)
+	extend(&pile.Weight, b.Weight)
+	extend(&pile.Time, b.Time)
 }
 
 // checkSize refuses a file as soon as it is clear that it has too many rows. The
 // first rows of text may be shorter than the rest, so an early guess does not count.
-func (c *collector) checkSize(b *Batch) error {
+func (c *collector) checkSize(e estimate) (limit int, err error) {
 	limit, noun := c.limits.values, "values"
-	if !b.isUnweighted() {
-		limit, noun = c.limits.rows, "intervals or weighted values"
+	if c.isWide {
+		limit, noun = c.limits.rows, "intervals, or values with a weight, an entry or a time"
 	}
-	if e := b.expected; c.rows > limit || e.exact && e.rows > limit || c.rows > limit/20 && e.rows > limit+limit/4 {
-		return fmt.Errorf("there are more than the limit of %d %s; "+
+	if c.rows > limit || e.exact && e.rows > limit || c.rows > limit/20 && e.rows > limit+limit/4 {
+		return 0, fmt.Errorf("there are more than the limit of %d %s; "+
 			"reduce them to a histogram with 'monge summarize', and use that", limit, noun)
 	}
-	return nil
-}
-
-// take empties the pile into data.
-func (p *pile) take() (*empirical.Data, error) {
-	values, intervals := p.values.all(), p.intervals
-	*p = pile{}
-	switch {
-	case len(values) > 0:
-		return empirical.FromValues(values)
-	case len(intervals) > 0:
-		return empirical.FromIntervals(intervals)
+	if !e.exact && e.rows > limit { // an early guess may yet be refused, so it gets little room
+		limit /= 16
 	}
-	return nil, errors.New("every row has a missing value, so there are no observations")
+	return limit, nil
 }

@@ -3,109 +3,175 @@ package table
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
-	"io"
+	"fmt"
+	"regexp"
+	"slices"
 )
 
-// readText reads CSV, TSV or a list of numbers.
-func (s *stream) readText(ctx context.Context, path string, stdin io.Reader) error {
-	src, err := openSource(path, stdin)
-	if err != nil {
-		return err
-	}
-	defer src.close()
-	blocks := &blockReader{text: src.text, limits: s.limits, line: 1}
-	blocks.fill(s.limits.sampleBytes)
-	if err := refuseOtherFormat(blocks.pending); err != nil {
-		return err
-	}
-	return s.readRecords(ctx, blocks, src.size, func(head []byte) (sample, error) {
-		return detectSeparator(head, s.Options)
-	})
-}
+var (
+	errEmpty    = errors.New("there is no data; check that this is the right file")
+	bracketList = regexp.MustCompile(`^\s*\[\s*[-+.\d][^\[\]]*\]\s*$`)
+)
 
-// refuseOtherFormat reports a format that would be read under another name or flag.
-func refuseOtherFormat(head []byte) error {
-	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	name, labels, _ := bytes.Cut(firstLine(head), []byte("{"))
-	switch {
-	case starts("PK\x03\x04"):
-		return errors.New("this is a spreadsheet or a zip archive, not text; " +
-			"pass a workbook as a file named .xlsx, and otherwise unzip it or save it as CSV")
-	case starts("\xd0\xcf\x11\xe0"):
-		return errors.New("this is an old or encrypted Office file; save it as .xlsx with no password, or as CSV")
-	case starts("PAR1\x15"):
-		return errors.New("this is Parquet, not text; pass it as a file named .parquet")
-	case starts("\x93NUMPY"):
-		return errors.New("this is a NumPy array, not text; pass it as a file named .npy")
-	case starts("# HELP "), starts("# TYPE "),
-		bytes.HasSuffix(name, []byte(bucketSuffix)) && bytes.Contains(labels, []byte(`le="`)):
-		return errors.New("this is Prometheus text; pass --metric with the name of a histogram")
-	}
-	return nil
-}
-
-// readRecords reads a table of text, of about size bytes if that is not 0. split finds the cells of its head.
-func (s *stream) readRecords(
-	ctx context.Context, blocks *blockReader, size int64, split func(head []byte) (sample, error),
-) error {
-	t, err := s.detectTable(blocks, split)
-	if err != nil {
-		return err
-	}
-	blocks.start(t.dataStart, t.sep)
-	mark, bytesRead := byte(s.Decimal), 0
-	var footer error
-	begin := func(b block, p *textPart) func() {
-		p.mark = mark
-		return func() { t.parse(b, p) }
-	}
-	finish := func(b block, p *textPart) (err error) {
-		if errors.Is(p.err, errNeedsDecimal) {
-			if mark == 0 {
-				if mark, err = detectDecimal(b, t.sep, t.wants, t.isStoredNumber); err != nil {
-					return err
-				}
-			}
-			begin(b, p)()
-		}
-		if p.err != nil {
-			return p.err
-		}
-		if bytesRead += len(b.text); p.Len() > 0 {
-			footer, s.expected.rows = p.footer, int(float64(size)*float64(s.rows+p.Len())/float64(bytesRead))
-		}
-		return s.add(&p.part)
-	}
-	if err := processBlocks(ctx, blocks, begin, finish); err != nil {
-		return err
-	}
-	return footer
-}
-
-// detectTable finds the layout and the roles in the first rows.
-func (s *stream) detectTable(blocks *blockReader, split func(head []byte) (sample, error)) (*textTable, error) {
+// openDelimited opens CSV, TSV, a list of numbers, or the text that stands for a sheet.
+func (o *opener) openDelimited(blocks *blockReader, isSheet bool) (*source, error) {
 	head, complete, err := blocks.head()
 	if err != nil {
 		return nil, err
 	}
-	cells, err := split(head)
+	if complete && bracketList.Match(head) {
+		head[bytes.IndexByte(head, '[')], head[bytes.IndexByte(head, ']')] = ' ', ' '
+	}
+	s, err := o.split(head, complete, isSheet)
+	if bytes.Contains(head, []byte(`\"`)) { // as R and some databases write quotes
+		doubled := doubleEscapedQuotes(head)
+		other, otherErr := o.split(doubled, complete, isSheet)
+		if otherErr == nil && !isSheet && !other.isMalformed() && len(other.numberRows) >= len(s.numberRows) {
+			s, err, head, blocks.escapes = other, nil, doubled, true
+			blocks.fill(0)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	lay, err := cells.layout(head, complete, cmp.Or(s.Column, s.Weights, lowerName))
-	if err != nil {
+	src := &source{text: &layout{sep: s.sep, isSheet: isSheet}, bytes: blocks.size, hasRows: isSheet}
+	data, start, err := o.findData(src, s)
+	switch {
+	case err != nil:
 		return nil, err
+	case len(data) == 0 && src.names != nil && complete:
+		return nil, lineErrorf(src.text.headerLine, "there are no values below the header %s; "+
+			"check that this is the right file", quote(src.text.header))
+	case len(data) == 0 && complete:
+		return nil, errEmpty
+	case len(data) == 0 && src.names == nil:
+		return nil, fmt.Errorf("there is no data in the first %d lines; delete those above the table", countLines(head))
 	}
-	for i, name := range lay.names {
-		lay.names[i] = unescape(name)
+	if o.levels != nil && o.Header == "" && src.names == nil && couldBeNames(data[0]) {
+		src.warnings = append(src.warnings, fmt.Sprintf("took %s on %v for data; if it is the header, pass --header yes",
+			quote(data[0].raw), src.place(block{}, data[0].line)))
 	}
-	s.warnings, s.place, s.gaps.countEmptyLines = lay.warnings, placeIn(cells.unit()), lay.width == 1
-	if lay.oneLine = lay.oneLine && s.Column == "" && s.Weights == "" && len(s.By) == 0; lay.oneLine {
-		s.roles = &roles{schema: &lay.schema, upper: -1, weights: -1}
-	} else if err := s.assign(&lay.schema); err != nil {
-		return nil, err
+	src.complete = complete && len(s.rows) < maxSampleRows
+	src.text.oneLine = src.names == nil && len(data) == 1 && data[0].kinds[0] != word && complete &&
+		o.levels == nil && o.Column == "" && o.Weights == "" && o.Lower == "" && len(o.By) == 0
+	src.setColumns(data)
+	blocks.start(start, s.sep)
+	src.start = func([]int) (func(block) (block, error), error) { return blocks.next, nil }
+	return src, nil
+}
+
+// split finds the cells of the head.
+func (o *opener) split(head []byte, complete, isSheet bool) (s sample, err error) {
+	switch {
+	case isSheet:
+		s = takeSample(head, 0, sheetSeparator)
+	case o.levels != nil:
+		s = splitLabels(head, complete)
+	default:
+		s, err = detectSeparator(head, o.Options)
 	}
-	return &textTable{lay, s.roles, cells.sheet}, nil
+	if o.levels != nil {
+		s.markLevels(o.Weights, o.levels)
+	}
+	return s, err
+}
+
+func (s sample) isMalformed() bool {
+	return slices.ContainsFunc(s.rows, func(r row) bool { return r.err != nil })
+}
+
+// findData names the columns, and returns the rows of data in the sample and their offset in the head.
+func (o *opener) findData(src *source, s sample) (data []row, start int, err error) {
+	finder := newHeaderFinder(s)
+	i, doubtful, err := o.findHeader(finder)
+	if src.width = finder.columns; err != nil || i < 0 {
+		if data = s.rows[finder.firstDataRow():]; len(data) > 0 {
+			start = data[0].start
+		}
+		return data, start, err
+	}
+	header := s.rows[i]
+	if header.err != nil {
+		return nil, 0, header.err
+	}
+	if finder.hasRowNames(header) {
+		src.names = append(src.names, nil)
+	}
+	for _, name := range header.cells {
+		if o.levels == nil {
+			name = unescape(name)
+		}
+		src.names = append(src.names, bytes.Clone(name)) // the head's memory is reused
+	}
+	src.width, src.text.header, src.text.headerLine = filledWidth(src.names), bytes.Clone(header.raw), header.line
+	if doubtful {
+		src.warnings = append(src.warnings, fmt.Sprintf("took %s on %v for the header; the values start below it",
+			quote(header.raw), src.place(block{}, header.line)))
+	}
+	last := i
+	if o.levels == nil {
+		last += countSubheaders(s.rows[i+1:])
+	}
+	if last > i && len(src.names[0]) > 0 { // under a nameless corner, pandas writes more levels of names
+		for _, unit := range s.rows[i+1].cells {
+			src.units = append(src.units, bytes.Clone(bytes.Trim(unit, "()[] ")))
+		}
+	}
+	return s.rows[last+1:], s.rows[last].end, nil
+}
+
+// findHeader is headerFinder.find, with what the options and a row of numbers say.
+func (o *opener) findHeader(f headerFinder) (header int, doubtful bool, err error) {
+	if o.Header == "no" {
+		return -1, false, nil
+	}
+	name := cmp.Or(o.Column, o.Lower, o.Weights, lowerName)
+	if o.levels != nil {
+		name = ""
+	}
+	if header, doubtful = f.find(name); header >= 0 && !doubtful {
+		return header, false, nil
+	}
+	first := f.firstDataRow()
+	if first == len(f.rows) || header >= 0 && header < first && f.fit(f.rows[header]) == 0 {
+		return header, doubtful, nil
+	}
+	switch evidence := numbersAsNames(f.rows[first:]); {
+	case o.Header == "yes", evidence > 1 && o.levels == nil:
+		return first, false, nil
+	case evidence == 1 && o.levels == nil:
+		return 0, false, lineErrorf(f.rows[first].line, "%s could be a header or data; "+
+			"pass --header yes or --header no", quote(f.rows[first].raw))
+	}
+	return header, doubtful, nil
+}
+
+// setColumns sets the columns of a source of text from its first rows of data.
+func (s *source) setColumns(data []row) {
+	l := s.text
+	l.width, l.columns = s.width, max(len(s.names), s.width)
+	if l.oneLine {
+		s.width = 1
+	}
+	s.types = make([]columnType, max(len(s.names), s.width))
+	s.sample = func(column int) []cell {
+		cells := make([]cell, len(data))
+		for i, r := range data {
+			cells[i] = l.cell(r.cells, column)
+		}
+		return cells
+	}
+	l.startsWithNumber = s.isNumeric(0)
+}
+
+// repeatsHeader recognises the start of another file of the same columns, as cat joins them.
+func (s *source) repeatsHeader(cells [][]byte) bool {
+	isName := func(cell, name []byte) bool {
+		if rest, marked := bytes.CutPrefix(cell, []byte("\ufeff")); marked { // the mark hides an opening quote
+			cell = bytes.Trim(rest, `"`)
+		}
+		return bytes.EqualFold(unescape(cell), name)
+	}
+	return s.names != nil && slices.EqualFunc(cells[:filledWidth(cells)], s.names[:s.width], isName)
 }

@@ -53,10 +53,10 @@ func TestFilesFromPython(t *testing.T) {
 			`error: row 1: the count -1 in column "i8"`},
 
 		{"report", "report.xlsx", auto, "1e-07 0.1234567890123 2.5 ! dropped 1 missing value (on row 7)"},
-		{"report by site", "report.xlsx", Options{Sheet: "data", Column: "load (kN)", By: []string{"site"}},
+		{"report by site", "report.xlsx", Options{Dialect: Dialect{Sheet: "data"}, Column: "load (kN)", By: []string{"site"}},
 			"a|b: 0.1234567890123; c: 1e-07 2.5 ! dropped 1 missing value (on row 7)"},
-		{"sheet by position", "report.xlsx", Options{Sheet: "3"}, "1"},
-		{"unknown sheet", "report.xlsx", Options{Sheet: "x"},
+		{"sheet by position", "report.xlsx", sheet("3"), "1"},
+		{"unknown sheet", "report.xlsx", sheet("x"),
 			`error: no sheet "x"; pass --sheet with one of "Read me", "Data", "Lookup"`},
 
 		{"list", "list.npy", auto, "-2 1.5 ! dropped 1 missing value (on row 2)"},

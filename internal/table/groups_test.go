@@ -83,6 +83,8 @@ func writeFile(t testing.TB, name string, content []byte) string {
 
 func by(columns ...string) Options { return Options{By: columns} }
 
+func sheet(name string) Options { return Options{Dialect: Dialect{Sheet: name}} }
+
 func weights(column string) Options { return Options{Weights: column} }
 
 const twoBuckets = "(0,1.5]×2 (1.5,+Inf]×3"
@@ -151,7 +153,7 @@ var tables = []reading{
 	{"unknown group", "g,x\nu,1\n", by("h"), `error: no column "h"; pass --by with one of "g", "x"`},
 	{"group twice", "g,x\nu,1\n", by("g", "1"), `error: column "g" is given twice`},
 
-	{"sheet of text", "1\n", Options{Sheet: "a"}, "error: leave out --sheet"},
+	{"sheet of text", "1\n", sheet("a"), "error: leave out --sheet"},
 	{"Parquet in a pipe", "PAR1\x15\x00", auto, "error: named .parquet"},
 	{"NumPy in a pipe", "\x93NUMPY\x01\x00", auto, "error: named .npy"},
 }

@@ -43,9 +43,6 @@ func (f headerFinder) find(column string) (header int, doubtful bool) {
 			continue
 		}
 		values, words := f.contents(r)
-		if values && header < 0 && f.isPandasDefaultHeader(i) {
-			return i, false
-		}
 		if values && (r.kinds[0] == number || !words && len(r.cells) >= f.columns) {
 			break
 		}
@@ -111,17 +108,6 @@ func (f headerFinder) isTitle(i int) bool {
 	return f.fit(r) < 0 && (gapBelow || r.isProse(f.sep) || len(r.cells) > f.columns)
 }
 
-// isPandasDefaultHeader recognises ",0,1" above a row that starts with 0.
-func (f headerFinder) isPandasDefaultHeader(i int) bool {
-	cells := f.rows[i].cells
-	for j, cell := range cells[1:] {
-		if string(cell) != strconv.Itoa(j) {
-			return false
-		}
-	}
-	return len(cells[0]) == 0 && i+1 < len(f.rows) && string(f.rows[i+1].cells[0]) == "0"
-}
-
 // hasRowNames recognises R's write.table, whose header has no cell for the row names.
 func (f headerFinder) hasRowNames(header row) bool {
 	if len(header.cells) != f.columns-1 || len(f.numberRows) == 0 ||
@@ -132,15 +118,15 @@ func (f headerFinder) hasRowNames(header row) bool {
 	if bytes.HasPrefix(header.raw, []byte(`"`)) && bytes.HasPrefix(first.raw, []byte(`"`)) {
 		return true
 	}
-	if !isBlank(f.sep) {
-		return false
-	}
-	for i, r := range f.numberRows {
-		if r.kinds[0] != word && string(r.cells[0]) != strconv.Itoa(i+1) {
+	// With commas, a cell too many may also be a decimal comma, unless the numbers have points.
+	distinct, points := map[string]bool{}, isBlank(f.sep)
+	for _, r := range f.numberRows {
+		if _, err := strconv.Atoi(string(r.cells[0])); err != nil && (r.kinds[0] != word || !isBlank(f.sep)) {
 			return false
 		}
+		distinct[string(r.cells[0])], points = true, points || bytes.IndexByte(r.raw, '.') >= 0
 	}
-	return true
+	return points && (len(distinct) == len(f.numberRows) || first.kinds[0] == word)
 }
 
 // firstDataRow returns the index of the first row below the titles of a file with no header.

@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A keyList is the group keys of a part, with equal neighbours merged. A key is its
@@ -30,6 +33,9 @@ func (k *keyList) key(i int) []byte { return k.text[k.start(i):k.ends[i]] }
 
 func (k *keyList) addCell(cell []byte) {
 	cell = bytes.TrimSpace(cell)
+	if slices.ContainsFunc(cell, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		cell = norm.NFC.Bytes(cell) // an accent has two spellings
+	}
 	k.text = append(binary.AppendUvarint(k.text, uint64(len(cell))), cell...)
 }
 
@@ -45,26 +51,29 @@ func (k *keyList) endKey() {
 // A keyIndex numbers the groups of a file in the order in which they appear.
 type keyIndex struct {
 	numbers map[string]int
+	bytes   int
 	scratch []int
 }
 
 func (x *keyIndex) len() int { return len(x.numbers) }
 
 // resolve turns groups from indices of a part's keys into the file's numbers.
-func (x *keyIndex) resolve(k *keyList, groups []int) {
+func (x *keyIndex) resolve(k *keyList, groups ...[]int) {
 	if x.scratch = x.scratch[:0]; x.numbers == nil {
 		x.numbers = map[string]int{}
 	}
 	for i := range k.len() {
 		number, known := x.numbers[string(k.key(i))]
 		if !known {
-			number = x.len()
+			number, x.bytes = x.len(), x.bytes+len(k.key(i))
 			x.numbers[string(k.key(i))] = number
 		}
 		x.scratch = append(x.scratch, number)
 	}
-	for i, local := range groups {
-		groups[i] = x.scratch[local]
+	for _, list := range groups {
+		for i, local := range list {
+			list[i] = x.scratch[local]
+		}
 	}
 }
 
@@ -107,11 +116,9 @@ func (c Contents) Order() []int {
 }
 
 // rankOf is a cell's value, or for text something above every value.
-func rankOf(cell []byte) float64 {
-	for _, mark := range []byte(".,") {
-		if v, ok := parseNumber(cell, mark); ok {
-			return v
-		}
+func rankOf(text []byte) float64 {
+	if v := (cell{text: text}).plain(); !math.IsNaN(v) {
+		return v
 	}
 	return math.Inf(1)
 }

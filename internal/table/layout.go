@@ -2,85 +2,99 @@ package table
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
+	"regexp"
 	"slices"
+	"unicode/utf8"
 )
 
-var errEmpty = errors.New("there is no data; check that this is the right file")
-
-// layout is what the first rows say about the whole file.
+// A layout is what the first rows of text say about the rest.
 type layout struct {
-	schema
-	sep       byte
-	dataStart int      // offset in the head
-	oneLine   bool     // the cells of the only row are a list
-	labels    [][]byte // words like "total" that are ordinary data in this file
-	warnings  []string
+	sep              byte
+	width, columns   int // without and with the nameless ones at the end
+	header           []byte
+	headerLine       int
+	isSheet          bool
+	oneLine          bool // the cells of the only row are a list
+	startsWithNumber bool
 }
 
-// layout finds the header, which names this column if it is not "", and the data.
-func (s sample) layout(head []byte, complete bool, column string) (*layout, error) {
-	finder := newHeaderFinder(s)
-	lay := &layout{schema: schema{width: finder.columns}, sep: s.sep}
-	var data []row
-	if i, doubtful := finder.find(column); i >= 0 {
-		header := s.rows[i]
-		if header.err != nil {
-			return nil, header.err
-		}
-		if finder.hasRowNames(header) {
-			lay.names = append(lay.names, nil)
-		}
-		for _, cell := range header.cells {
-			lay.names = append(lay.names, bytes.Clone(cell)) // the head's memory is reused
-		}
-		data, lay.dataStart, lay.width = s.rows[i+1:], header.end, filledWidth(lay.names)
-		if len(data) == 0 && complete {
-			return nil, lineErrorf(header.line, "there are no values below the header %s; "+
-				"check that this is the right file", quote(header.raw))
-		}
-		if doubtful {
-			lay.warnings = append(lay.warnings, fmt.Sprintf(
-				"took %s on %s %d for the header; the values start below it",
-				quote(header.raw), s.unit(), header.line))
-		}
-	} else {
-		if data = s.rows[finder.firstDataRow():]; len(data) == 0 && complete {
-			return nil, errEmpty
-		} else if len(data) == 0 {
-			return nil, fmt.Errorf("there is no data in the first %d %[2]ss; delete the %[2]ss above the table",
-				countLines(head), s.unit())
-		}
-		lay.dataStart = data[0].start
-		lay.oneLine = len(data) == 1 && data[0].kinds[0] != word && complete
+func (l *layout) next(w *walker) bool {
+	if len(w.list) > 0 {
+		w.cells, w.list = w.list[:1], w.list[1:]
+		return true
 	}
-	lay.numeric = make([]bool, max(len(lay.names), lay.width))
-	copy(lay.numeric, numericColumns(data))
-	lay.labels = repeatedLabels(data)
-	return lay, nil
+	if !w.splitter.next() {
+		return false
+	}
+	filled := filledWidth(w.cells)
+	// pandas writes a lone missing value as "".
+	w.isBlank = w.err == nil && filled == 0 && (l.width != 1 || !bytes.HasPrefix(w.raw, []byte(`""`)))
+	overflows := filled > l.width && len(w.cells) > l.columns && !l.isSheet // a note beside a sheet shifts no cell
+	switch {
+	case filled == 0:
+	case (l.startsWithNumber || overflows) && isHashed(w.cells[0]):
+		w.err = errComment(&w.splitter)
+	case overflows:
+		w.err = lineErrorf(w.line, "the row %s has %d cells, but the table has %s; "+
+			"delete the extra cells, quote any that hold a separator, or name every column in the header",
+			quote(w.raw), filled, plural(l.width, "column"))
+	case l.oneLine:
+		w.cells, w.list = w.cells[:1], w.cells[1:filled]
+	case l.sep == spaceRuns && filled < l.width && bytes.Contains(w.raw, []byte("  ")):
+		l.align(w)
+	}
+	return true
 }
 
-// repeatedLabels returns the summary labels that rows of ordinary data follow.
-func repeatedLabels(data []row) (labels [][]byte) {
-	confirmed := 0
-	for _, r := range data {
-		if label := summaryLabel(r.cells); label != nil {
-			labels = append(labels, bytes.Clone(label))
-		} else if slices.Contains(r.kinds, number) {
-			confirmed = len(labels)
+func (l *layout) cell(cells [][]byte, column int) cell {
+	c := cell{text: cellAt(cells, column)}
+	if l.isSheet { // its numbers have a point, whatever its text has
+		if v, n := parsePrefix(c.text, '.'); n > 0 && n == len(c.text) {
+			c.value, c.bits = v, 64
 		}
 	}
-	return labels[:confirmed]
+	return c
 }
 
-// overflows reports whether a record, filled to this width, has cells beyond the last column.
-func (l *layout) overflows(r *splitter, filled int) bool {
-	return filled > l.width && len(r.cells) > len(l.numeric)
+func cellAt(cells [][]byte, column int) []byte {
+	if column < len(cells) {
+		return cells[column]
+	}
+	return nil
 }
 
-func (l *layout) errOverflow(r *splitter, filled int) error {
-	return lineErrorf(r.line, "the row %s has %d cells, but the table has %s; "+
-		"delete the extra cells, quote any that hold a separator, or name every column in the header",
-		quote(r.raw), filled, plural(l.width, "column"))
+var field = regexp.MustCompile(`\S+`)
+
+// spans gives the first and last character of each word, as they stand on a screen.
+func spans(line []byte) [][]int {
+	found, at, offset := field.FindAllIndex(line, -1), 0, 0
+	for _, span := range found {
+		for i, end := range span {
+			at, offset = at+utf8.RuneCount(line[offset:end]), end
+			span[i] = at
+		}
+	}
+	return found
+}
+
+// align puts each cell of a short row of aligned columns under the one name that it touches.
+func (l *layout) align(w *walker) {
+	names, words := spans(l.header), spans(w.raw)
+	cells, column := make([][]byte, l.width), 0
+	for i, word := range words {
+		for column < len(names) && names[column][1] <= word[0] {
+			column++
+		}
+		touches := func(j int) bool { return j < len(names) && names[j][0] < word[1] }
+		if len(names) != l.width || len(words) != len(w.cells) || !touches(column) || touches(column+1) {
+			if slices.ContainsFunc(w.cells, func(cell []byte) bool { return kindOf(cell) == number }) {
+				w.err = lineErrorf(w.line, "the row %s has %d of %d cells, and its spaces do not say which are "+
+					"left out; write NA for a missing value", quote(w.raw), len(w.cells), l.width)
+			}
+			return
+		}
+		cells[column] = w.cells[i]
+		column++
+	}
+	w.cells = cells
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A levelRank orders the kinds of level. Of two levels, the greater counts as 1.
@@ -35,19 +37,39 @@ func keyOf(cell []byte) levelKey {
 			return levelKey{rank: numberLevel, value: v + 0} // -0 is 0
 		}
 	}
-	cell = unmarked(cell)
+	cell = norm.NFC.Bytes(unmarked(cell))
 	switch {
-	case equalsAny(cell, "yes", "y", "true", "t", "+"):
+	case equalsAny(cell, "yes", "y", "true", "t", "+", "ja", "j", "oui", "si", "sí", "sì", "sim", "da", "tak", "wahr", "vrai",
+		"agree", "present", "positive", "pos", "pass", "passed", "success", "correct", "right", "on", "for", "yea", "aye",
+		"accept", "approve", "support"):
 		return levelKey{rank: yesWord, text: strings.ToLower(string(cell))}
-	case equalsAny(cell, "no", "n", "false", "f", "-"):
+	case equalsAny(cell, "no", "n", "false", "f", "-", "nein", "non", "nee", "nej", "nei", "não", "nie", "falsch", "faux",
+		"disagree", "absent", "negative", "neg", "fail", "failure", "incorrect", "wrong", "off", "against", "nay",
+		"reject", "disapprove", "oppose"):
 		return levelKey{rank: noWord, text: strings.ToLower(string(cell))}
 	}
 	return levelKey{rank: labelLevel, text: string(cell)}
 }
 
-func (k levelKey) compare(other levelKey) int {
+// isNoAnswer is isMissing for a level, which None may be.
+func isNoAnswer(label []byte) bool {
+	return isMissing(label) && !equalsAny(bytes.TrimSpace(label), "None")
+}
+
+// negates reports whether a label is another with a negation before it, as non-smoker is.
+func (k levelKey) negates(other levelKey) bool {
+	prefix, found := strings.CutSuffix(strings.ToLower(k.text), strings.ToLower(other.text))
+	return found && other.text != "" && equalsAny([]byte(strings.TrimRight(prefix, " -_")),
+		"no", "non", "not", "never", "un", "in", "im", "il", "ir", "dis", "ab", "nicht")
+}
+
+// outranks reports whether k counts as 1 beside other.
+func (k levelKey) outranks(other levelKey) bool {
+	if k.negates(other) || other.negates(k) {
+		return other.negates(k)
+	}
 	return cmp.Or(cmp.Compare(k.rank, other.rank), cmp.Compare(k.value, other.value),
-		cmp.Compare(strings.ToLower(k.text), strings.ToLower(other.text)), cmp.Compare(k.text, other.text))
+		cmp.Compare(strings.ToLower(k.text), strings.ToLower(other.text)), cmp.Compare(k.text, other.text)) > 0
 }
 
 // A level is a value that a column takes.

@@ -9,23 +9,33 @@ import (
 
 // A lineError is a fault in one line of text, or one row of another format.
 type lineError struct {
-	line  int
+	place
 	cause error
 }
 
-func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.cause) }
+// A place is a line or row of a file.
+type place struct {
+	line  int
+	isRow bool
+	file  string // within a folder
+}
+
+func (p place) String() string {
+	text := "line " + strconv.Itoa(p.line)
+	if p.isRow {
+		text = "row " + strconv.Itoa(p.line)
+	}
+	if p.file != "" {
+		text += " of " + displayName(p.file)
+	}
+	return text
+}
+
+func (e lineError) Error() string { return fmt.Sprintf("%v: %v", e.place, e.cause) }
 func (e lineError) Unwrap() error { return e.cause }
 
 func lineErrorf(line int, format string, args ...any) error {
-	return lineError{line, fmt.Errorf(format, args...)}
-}
-
-// inRows rewords a lineError for a format that has rows.
-func inRows(err error) error {
-	if e, ok := errors.AsType[lineError](err); ok {
-		return fmt.Errorf("row %d: %w", e.line, e.cause)
-	}
-	return err
+	return lineError{place{line: line}, fmt.Errorf(format, args...)}
 }
 
 // guarded runs another library's decoder, which may fail or panic on a damaged file.
@@ -35,11 +45,17 @@ func guarded(format string, decode func() error) (err error) {
 			err = errDamaged(format, cause)
 		}
 	}()
-	if err := decode(); err != nil {
-		return errDamaged(format, err)
+	err = decode()
+	if _, explained := errors.AsType[refusal](err); err == nil || explained {
+		return err
 	}
-	return nil
+	return errDamaged(format, err)
 }
+
+// A refusal is an error of a sound file, which guarded does not call damaged.
+type refusal struct{ error }
+
+func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
 func errDamaged(format string, cause any) error {
 	return fmt.Errorf("this is not %s, or it is cut short or damaged (%.120q); copy or save it again",
@@ -66,6 +82,7 @@ func listQuoted(names []string) string {
 func quote[T string | []byte](text T) string {
 	const maxRunes = 40
 	runes := 0
+	text = text[:min(len(text), 8*maxRunes)]
 	for i := range string(text) {
 		if runes++; runes > maxRunes {
 			return strconv.Quote(string(text[:i]) + "…")
@@ -95,8 +112,17 @@ func errComment(r *splitter) error {
 	return lineErrorf(r.line, "the comment %s is among the data; delete it or move it above the header", quote(r.raw))
 }
 
-func errSummary(r *splitter) error {
-	return lineErrorf(r.line, "the row %s looks like a summary, not data; delete it", quote(r.raw))
+func errSummary(row, why string) error {
+	return fmt.Errorf("the row %s looks like a summary, not data%s", quote(row), why)
+}
+
+func errEncoding(text string) error {
+	return fmt.Errorf("%s is not UTF-8; name the file's encoding, as in --encoding windows-1252", quote(text))
+}
+
+func errLongCell(line int) error {
+	return lineErrorf(line, "a cell is longer than the limit of %d KiB; shorten it, or choose another column",
+		maxCellBytes>>10)
 }
 
 func wrongMark(mark byte) string {

@@ -2,183 +2,192 @@ package table
 
 import (
 	"bytes"
+	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 )
 
-const parquetFormat = "a Parquet file"
+const (
+	parquetFormat = "a Parquet file"
+	twinOffset    = int64(len(parquetMagic)) // of every column in a twin
+)
 
-func isParquetName(name string) bool {
-	return slices.Contains([]string{".parquet", ".parq", ".pq"}, strings.ToLower(filepath.Ext(name)))
-}
-
-// A parquetFile is the columns of an open file, followed by those that its folders' names give.
+// A parquetFile is an open file's metadata and columns.
 type parquetFile struct {
-	schema
-	file       *parquet.File
-	leaves     []*parquet.Column
-	codecs     []codec // one for each leaf
-	partitions []partition
-	rows       int
+	*os.File
+	format.FileMetaData
+	leaves []leaf
+	rows   int
 }
 
-func (s *stream) readParquet(path string) error {
-	s.place = placeIn("row")
-	return withParquet(path, nil, func(f *parquetFile) error {
-		s.expected = estimate{f.rows, true}
-		return s.readParquetRows(f)
-	})
+// A leaf is a column that has values. Its decoder takes pages that are already decompressed.
+type leaf struct {
+	name    string
+	decoder *parquet.Column
+	holds   columnType
+	cell    func(parquet.Value) cell
 }
 
-// withParquet calls use while the file is open.
-func withParquet(path string, partitions []partition, use func(*parquetFile) error) error {
-	file, size, err := openSized(path)
+// openParquet opens the named files of a folder as one table with the columns of them all,
+// followed by those that the names of its subfolders give. The name "" is path itself.
+func (o *opener) openParquet(ctx context.Context, path string, names []string) (*source, error) {
+	var columns schema
+	index := map[string]int{}
+	add := func(name string, t columnType) {
+		if i, known := index[name]; !known {
+			index[name] = len(columns.names)
+			columns.names, columns.types = append(columns.names, []byte(name)), append(columns.types, t)
+		} else if old := columns.types[i]; old == emptyColumn || old == undeclared && t == numberColumn {
+			columns.types[i] = t
+		}
+	}
+	segments := make([]segment, len(names))
+	for i, name := range names {
+		f, err := o.openParquetFile(filepath.Join(path, name))
+		if err != nil && name != "" {
+			return nil, inFile(name, fmt.Errorf("%w, or move it out of the folder, or name one data file", err))
+		} else if err != nil {
+			return nil, err
+		}
+		if err := errors.Join(f.Close(), ctx.Err()); err != nil {
+			return nil, err
+		}
+		for _, l := range f.leaves {
+			add(l.name, l.holds)
+		}
+		segments[i] = segment{name, f.rows, func(wanted []int) ([]columnReader, func(), error) {
+			return o.parquetReaders(path, name, &columns, wanted)
+		}}
+	}
+	stored := len(columns.names)
+	for _, name := range names {
+		for _, p := range partitionsOf(name) {
+			add(p.name, undeclared)
+		}
+	}
+	if stored == 0 {
+		return nil, errEmpty
+	}
+	src := o.columnar(columns, func([]int) ([]segment, error) { return segments, nil })
+	src.keysFrom = stored
+	return src, nil
+}
+
+func (o *opener) parquetReaders(folder, name string, columns *schema, wanted []int) ([]columnReader, func(), error) {
+	f, err := o.openParquetFile(filepath.Join(folder, name))
+	if err != nil {
+		return nil, nil, err
+	}
+	readers := make([]columnReader, len(wanted))
+	for i, column := range wanted {
+		for _, p := range partitionsOf(name) {
+			if p.name == columns.name(column) {
+				readers[i] = p.read
+			}
+		}
+		if j := slices.IndexFunc(f.leaves, func(l leaf) bool { return l.name == columns.name(column) }); j >= 0 {
+			readers[i] = (&pageReader{file: f, leaf: f.leaves[j], limit: o.heldBytes}).read
+		}
+	}
+	return readers, func() { _ = f.Close() }, nil
+}
+
+func (o *opener) openParquetFile(path string) (*parquetFile, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, errOpen(err)
+	}
+	f := &parquetFile{File: file}
+	if err := guarded(parquetFormat, func() error { return f.readFooter(o.heldBytes / 4) }); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *parquetFile) readFooter(limit int) error {
+	end, err := f.Seek(-8, io.SeekEnd)
+	var tail [8]byte
+	if _, readErr := f.ReadAt(tail[:], end); err != nil || readErr != nil {
+		return io.ErrUnexpectedEOF
+	}
+	switch size := int64(binary.LittleEndian.Uint32(tail[:])); {
+	case string(tail[4:]) == "PARE":
+		return refusef("this Parquet file is encrypted; write it again without encryption")
+	case string(tail[4:]) != parquetMagic || size > end:
+		return errors.New("it has no footer")
+	case size > int64(limit):
+		return refusef("the footer is larger than the limit of %d MiB; write fewer columns or row groups", limit>>20)
+	default:
+		footer := make([]byte, size)
+		if _, err := f.ReadAt(footer, end-size); err != nil {
+			return err
+		}
+		decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(footer))
+		if err := decoder.Decode(&f.FileMetaData); err != nil {
+			return err
+		}
+	}
+	for _, group := range f.RowGroups {
+		if f.rows += int(group.NumRows); group.NumRows < 0 || f.rows < 0 {
+			return errors.New("a count of rows is negative")
+		}
+	}
+	return f.findLeaves()
+}
+
+// findLeaves gets decoders from a twin of the file that has no compression and no logical types. The
+// library decompresses without bounds, lacks Hadoop's LZ4, and rejects a file for a type that is not read.
+func (f *parquetFile) findLeaves() error {
+	twin := format.FileMetaData{Version: f.Version}
+	var chunks []format.ColumnChunk
+	for _, e := range f.Schema {
+		if e.Type.Valid && e.NumChildren.V == 0 {
+			chunks = append(chunks, format.ColumnChunk{MetaData: format.ColumnMetaData{
+				Type: e.Type.V, DataPageOffset: twinOffset, TotalCompressedSize: 1 << 60,
+			}})
+		}
+		twin.Schema = append(twin.Schema, format.SchemaElement{
+			Type: e.Type, TypeLength: e.TypeLength, RepetitionType: e.RepetitionType, Name: e.Name,
+			NumChildren: e.NumChildren,
+		})
+	}
+	twin.RowGroups = append(twin.RowGroups, format.RowGroup{Columns: chunks})
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &twin)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	f := &parquetFile{partitions: partitions}
-	if err := guarded(parquetFormat, func() error { return f.open(file, size) }); err != nil {
-		return err
-	}
-	return use(f)
-}
-
-func (f *parquetFile) open(file io.ReaderAt, size int64) error {
-	opened, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	size := binary.LittleEndian.AppendUint32(nil, uint32(len(footer)))
+	content := slices.Concat([]byte(parquetMagic), footer, size, []byte(parquetMagic))
+	opened, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)), parquet.SkipPageIndex(true))
 	if err != nil {
 		return err
 	}
-	for _, group := range opened.RowGroups() {
-		f.rows += int(group.NumRows())
+	units, elements := arrowDurations(f.KeyValueMetadata), f.Schema
+	var visit func(*parquet.Column)
+	visit = func(column *parquet.Column) { // in the order of the schema
+		element := elements[0]
+		if elements = elements[1:]; column.Leaf() {
+			l := leaf{name: strings.Join(column.Path(), "."), decoder: column}
+			if l.holds, l.cell = cellsOf(&element, column.Type().Kind(), units[l.name]); column.MaxRepetitionLevel() > 0 {
+				l.holds = listColumn
+			}
+			f.leaves = append(f.leaves, l)
+		}
+		for _, child := range column.Columns() {
+			visit(child)
+		}
 	}
-	if f.rows < 0 || int64(f.rows) != opened.NumRows() {
-		return errors.New("the counts of rows disagree")
-	}
-	f.file = opened
-	f.addLeaves(opened.Root())
-	for _, p := range f.partitions {
-		f.names, f.numeric = append(f.names, []byte(p.name)), append(f.numeric, false)
-	}
-	f.width = len(f.names)
+	visit(opened.Root())
 	return nil
-}
-
-func (f *parquetFile) addLeaves(parent *parquet.Column) {
-	for _, column := range parent.Columns() {
-		if !column.Leaf() {
-			f.addLeaves(column)
-			continue
-		}
-		c := codecOf(column)
-		f.leaves, f.codecs = append(f.leaves, column), append(f.codecs, c)
-		f.names = append(f.names, []byte(strings.Join(column.Path(), ".")))
-		f.numeric = append(f.numeric, c.number != nil && !c.null)
-	}
-}
-
-// readParquetRows reads a file, which must have the columns of any that the stream has read.
-func (s *stream) readParquetRows(f *parquetFile) error {
-	if s.roles == nil {
-		if err := s.assign(&f.schema); err != nil {
-			return err
-		}
-	} else if !slices.EqualFunc(f.names, s.roles.names, bytes.Equal) {
-		return errors.New("its columns differ from those of the first file; write the folder again with one schema")
-	}
-	var cursors []*parquetCursor
-	defer func() {
-		for _, c := range cursors {
-			c.close()
-		}
-	}()
-	return s.readTyped(parquetFormat, f.rows, func(i int) (cursor, error) {
-		name, forNumbers := s.roles.describe(i), s.roles.holdsNumbers(i)
-		switch {
-		case i >= len(f.leaves) && forNumbers:
-			return nil, fmt.Errorf("column %s comes from the folders' names, so only --by can use it; "+
-				"choose another column", name)
-		case i >= len(f.leaves):
-			return f.partitions[i-len(f.leaves)], nil
-		case f.leaves[i].MaxRepetitionLevel() > 0:
-			return nil, fmt.Errorf("column %s holds lists; explode it to one value a row, or choose another column",
-				name)
-		case forNumbers && f.codecs[i].number == nil:
-			return nil, fmt.Errorf("column %s holds %s, not numbers; cast it to double, or choose another column",
-				name, f.leaves[i].Type())
-		}
-		cursors = append(cursors, &parquetCursor{codec: f.codecs[i], column: f.leaves[i]})
-		return cursors[len(cursors)-1], guarded(parquetFormat, func() error { return verifyLZ4(f.file, f.leaves[i]) })
-	})
-}
-
-// A parquetCursor reads a column a page at a time.
-type parquetCursor struct {
-	codec  codec
-	column *parquet.Column
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader // nil at the end of a page
-	unread []parquet.Value
-	buffer [512]parquet.Value
-}
-
-func (c *parquetCursor) take() (*parquet.Value, error) {
-	for len(c.unread) == 0 {
-		if err := c.refill(); err != nil {
-			return nil, fmt.Errorf("column %s: %w", strings.Join(c.column.Path(), "."), err)
-		}
-	}
-	v := &c.unread[0]
-	c.unread = c.unread[1:]
-	return v, nil
-}
-
-func (c *parquetCursor) refill() (err error) {
-	if c.pages == nil {
-		c.pages = c.column.Pages()
-	}
-	if c.values == nil {
-		parquet.Release(c.page)
-		if c.page, err = c.pages.ReadPage(); err != nil {
-			return err
-		}
-		c.values = c.page.Values()
-	}
-	n, err := c.values.ReadValues(c.buffer[:])
-	if c.unread = c.buffer[:n]; errors.Is(err, io.EOF) {
-		c.values, err = nil, nil
-	} else if n == 0 && err == nil {
-		err = io.ErrNoProgress
-	}
-	return err
-}
-
-func (c *parquetCursor) close() {
-	if c.pages != nil {
-		_ = c.pages.Close()
-	}
-}
-
-func (c *parquetCursor) number() (float64, error) {
-	v, err := c.take()
-	if err != nil || v.IsNull() {
-		return math.NaN(), err
-	}
-	return c.codec.number(v), nil
-}
-
-func (c *parquetCursor) appendLabel(dst []byte) ([]byte, error) {
-	v, err := c.take()
-	if err != nil || v.IsNull() {
-		return dst, err
-	}
-	return c.codec.appendLabel(dst, v), nil
 }

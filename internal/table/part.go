@@ -1,84 +1,210 @@
 package table
 
-import "math"
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
 
-// A part is the rows of one stretch of a file. Parts need nothing from each other, so
-// until the stream takes one, its Groups are indices of its own keys.
+	"github.com/monge-go/monge/empirical"
+)
+
+// A part is what one block holds for one column of values. Parts need nothing from each
+// other, so until the stream takes one, its Groups are indices of its own keys.
 type part struct {
 	Batch
-	keys keyList
-	gaps gaps
+	*roles
+	mark    byte    // the decimal mark it is parsed with
+	lines   []int32 // of each row, from the block's first
+	spare   []float64
+	keys    keyList
+	dropped []int // the key of each row that was left out
+	gaps    gaps
+	unseen  gaps // rows that were censored as they entered
+	units   unitSeen
+	named   bool // a row has the code that --event named
+	extent  extent
+	tail    []rowNote
+	err     error
 }
 
-// An entry is the numbers of one row. NaN is a missing cell.
-type entry struct{ lower, upper, weight float64 }
-
-func (p *part) reset() {
-	p.Batch = Batch{Lower: p.Lower[:0], Upper: p.Upper[:0], Weights: p.Weights[:0], Groups: p.Groups[:0]}
+// parse fills p from a block, and stops at the first error.
+func (p *part) parse(r *roles, b block, mark byte) {
+	if p.Upper != nil {
+		p.spare = p.Upper
+	}
 	p.keys.reset()
-	p.gaps = gaps{}
+	*p = part{roles: r, mark: mark, keys: p.keys, lines: p.lines[:0], dropped: p.dropped[:0], spare: p.spare, Batch: Batch{
+		Records: empirical.Records{Lower: p.Lower[:0], Entry: p.Entry[:0], Weight: p.Weight[:0], Time: p.Time[:0]},
+		Groups:  p.Groups[:0], AreBounds: r.upper >= 0,
+	}}
+	if p.Lower == nil {
+		rows := max(b.count, countLines(b.text)) * 9 / 8
+		p.Lower, p.lines = make([]float64, 0, rows), make([]int32, 0, rows)
+	}
+	l := r.text
+	isPlain := l != nil && !l.isSheet && !l.oneLine && r.areBare() && len(r.codes.values) == 0 &&
+		(l.sep != spaceRuns || l.width == 1)
+	for w := r.walk(b); p.err == nil; {
+		if isPlain && p.units.at.line > 0 && p.units.name == "" {
+			p.addPlainLines(w)
+		}
+		if !w.next() {
+			break
+		}
+		if p.err = p.addRow(w); p.err != nil && w.isNoRow() {
+			p.err = nil
+		}
+	}
+	if p.err == nil {
+		p.measure(b)
+	}
 }
 
-// reserve makes room for about so many rows, and a few more for later blocks.
-func (p *part) reserve(r *roles, rows int) {
-	rows += rows / 8
-	if p.Lower = make([]float64, 0, rows); r.upper >= 0 {
-		p.Upper = make([]float64, 0, rows)
+// addPlainLines is the fast path: it takes lines with no quotes whose value is a bare number.
+func (p *part) addPlainLines(w *walker) {
+	values, lines, text, line := p.Lower, p.lines, w.rest, int32(w.nextLine-w.block.line)
+	for isList := p.text.columns == 1; len(text) > 0; line++ {
+		start, end := 0, 0
+		if !isList { // a list needs no search for the end of its lines
+			if start, end = p.text.findCell(text, p.value); start < 0 {
+				break
+			}
+		}
+		v, n := parsePrefix(text[start:], p.mark)
+		if isList {
+			end = n
+		}
+		if n == 0 || end >= len(text) || text[end] != '\n' || start+n != end && text[start+n] != w.sep || v-v != 0 {
+			break
+		}
+		values, lines, text = append(values, v), append(lines, line), text[end+1:]
 	}
-	if r.weights >= 0 {
-		p.Weights = make([]float64, 0, rows)
+	if len(values) > len(p.Lower) {
+		p.gaps.sawRow()
 	}
-	if len(r.by) > 0 {
-		p.Groups, p.keys.ends = make([]int, 0, rows), make([]int, 0, rows)
-	}
+	p.Lower, p.lines, w.rest, w.nextLine = values, lines, text, w.block.line+int(line)
 }
 
-// add checks and takes a row, whose group is the last of the keys. It ignores the
-// fields of e that have no column.
-func (p *part) add(r *roles, e entry, line int) error {
-	if r.weights < 0 {
-		e.weight = 1
-	} else if e.weight < 0 || math.IsInf(e.weight, 0) {
-		return lineErrorf(line, "the count %g in column %s is negative or infinite; correct it, or delete the row",
-			e.weight, r.describe(r.weights))
+// findCell gives the start of a cell in the first line and the end of that line, or -1 unless it is plain and full.
+func (l *layout) findCell(text []byte, column int) (start, end int) {
+	if text[0] == '"' || text[0] == '#' {
+		return -1, 0
 	}
-	if r.upper < 0 {
-		e.upper = e.lower
+	line := firstLine(text)
+	if bytes.IndexByte(line, '"') >= 0 || bytes.Count(line, []byte{l.sep}) != l.columns-1 {
+		return -1, 0
 	}
-	if math.IsNaN(e.lower) {
-		e.lower = math.Inf(-1)
+	for range column {
+		start += bytes.IndexByte(line[start:], l.sep) + 1
 	}
-	if math.IsNaN(e.upper) {
-		e.upper = math.Inf(1)
+	return start, len(line)
+}
+
+// A record is one row. NaN is a missing cell.
+type record struct{ lower, upper, entry, weight, time float64 }
+
+func (p *part) addRow(w *walker) error {
+	at := p.place(w.block, w.line)
+	if w.err != nil {
+		return w.err
 	}
-	if math.IsInf(e.lower, -1) && math.IsInf(e.upper, 1) || math.IsNaN(e.weight) { // a missing value may be anywhere
-		p.gaps.add(1, line)
+	if w.isBlank {
+		if isList := p.width == 1 && p.text != nil; isList || p.keepMissing && len(w.cells) > 1 {
+			if p.gaps.addBlank(at); p.keepMissing {
+				p.keep(w, record{lower: math.NaN()})
+			}
+		}
 		return nil
 	}
-	if e.lower > e.upper || e.lower == e.upper && math.IsInf(e.lower, 0) {
-		return r.errEnds(e, line)
+	rec, err := p.read(w)
+	if err != nil {
+		return err
 	}
-	if p.Lower = append(p.Lower, e.lower); r.upper >= 0 {
-		p.Upper = append(p.Upper, e.upper)
+	isMissing := math.IsNaN(rec.entry+rec.weight+rec.time) || math.IsInf(rec.lower, -1) && math.IsInf(rec.upper, 1)
+	if isMissing = isMissing && !(p.cumulative && !math.IsNaN(rec.weight)); isMissing && w.isNoRow() {
+		return nil
 	}
-	if r.weights >= 0 {
-		p.Weights = append(p.Weights, e.weight)
+	isNote := isMissing && p.text != nil && len(w.cells) == 1 && p.width > 1 && p.value != 0 && p.lower != 0
+	if len(p.by) > 0 && !isNote {
+		for _, column := range p.by {
+			key := w.cell(column).label()
+			if len(key) > maxCellBytes {
+				return errLongCell(w.line)
+			} else if p.text != nil {
+				key = unescape(key)
+			}
+			p.keys.addCell(key)
+		}
+		p.keys.endKey()
 	}
-	if len(r.by) > 0 {
-		p.Groups = append(p.Groups, p.keys.len()-1)
+	switch p.gaps.sawRow(); {
+	case isMissing && p.keepMissing:
+		p.keep(w, record{lower: math.NaN()})
+		return nil
+	case isMissing:
+		p.gaps.add(1, at, 0)
+	case rec.entry == rec.lower && math.IsInf(rec.upper, 1) && p.upper < 0:
+		p.unseen.sawRow()
+		p.unseen.add(1, at, 0)
+	default:
+		if err := p.check(&rec); err != nil {
+			return lineError{at, err}
+		}
+		p.keep(w, rec)
+		return nil
+	}
+	if len(p.by) > 0 && !isNote {
+		p.dropped = append(p.dropped, p.keys.len()-1)
 	}
 	return nil
 }
 
-func (r *roles) errEnds(e entry, line int) error {
+// check also raises an open or lower bound to the entry, below which the row cannot lie.
+func (p *part) check(r *record) error {
 	switch {
-	case r.upper < 0:
-		return lineErrorf(line, "%g in column %s is not a finite number; correct it, or delete the row",
-			e.lower, r.describe(r.lower))
-	case e.lower > e.upper:
-		return lineErrorf(line, "the lower end %g is above the upper end %g; "+
-			"swap or correct them, and write -Inf for an open lower end", e.lower, e.upper)
+	case r.weight < 0:
+		return fmt.Errorf("the count %g in column %s is negative; correct it, or delete the row",
+			r.weight, p.describe(p.weights))
+	case r.lower > r.upper:
+		return fmt.Errorf("the lower end %g is above the upper end %g; "+
+			"swap or correct them, and write -Inf for an open lower end", r.lower, r.upper)
+	case r.lower == r.upper && math.IsInf(r.lower, 0):
+		return fmt.Errorf("both ends are %g; "+
+			"an open interval starts at -Inf or ends at Inf, so correct one end, or delete the row", r.lower)
+	case r.entry >= r.upper || r.entry > r.lower && math.IsInf(r.upper, 1):
+		exit := r.upper
+		if math.IsInf(exit, 1) {
+			exit = r.lower
+		}
+		return fmt.Errorf("the entry %g in column %s is not before the exit %g; a row is seen only if it "+
+			"exceeds its entry, so correct it, or check --entry", r.entry, p.describe(p.entry), exit)
 	}
-	return lineErrorf(line, "both ends are %g; "+
-		"an open interval starts at -Inf or ends at Inf, so correct one end, or delete the row", e.lower)
+	r.lower = max(r.lower, r.entry)
+	return nil
 }
+
+func (p *part) keep(w *walker, r record) {
+	if p.Upper == nil && r.upper != r.lower && !math.IsNaN(r.lower) {
+		p.Upper = append(slices.Grow(p.spare[:0], cap(p.Lower)+1), p.Lower...)
+	}
+	p.Lower, p.lines = append(p.Lower, r.lower), append(p.lines, int32(w.line-w.block.line))
+	if p.Upper != nil {
+		p.Upper = append(p.Upper, r.upper)
+	}
+	if p.weights >= 0 {
+		p.Weight = append(p.Weight, r.weight)
+	}
+	if p.entry >= 0 {
+		p.Entry = append(p.Entry, r.entry)
+	}
+	if p.time >= 0 {
+		p.Time = append(p.Time, r.time)
+	}
+	if len(p.by) > 0 {
+		p.Groups = append(p.Groups, p.keys.len()-1)
+	}
+}
+
+var errNotNumber = errors.New("is not a number; correct it, delete the row, or pass it to --missing if it is no value")

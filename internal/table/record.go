@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"slices"
 )
 
 const (
 	noSeparator = '\x1f' // marks a one-column file; encoding/csv wants some separator
 	spaceRuns   = ' '    // any run of spaces and tabs separates
-	maxCells    = 2_000_000
 )
 
 // splitter walks the records of a block. It allocates only for records that
@@ -60,6 +60,9 @@ func (s *splitter) skip(n int) {
 // wrap a cell.
 func (s *splitter) splitSimple() bool {
 	s.cells = s.cells[:0]
+	if len(s.raw) > 1<<16 { // growing by steps would leave garbage of several times the size
+		s.cells = slices.Grow(s.cells, min(bytes.Count(s.raw, []byte{s.sep})+1, maxCells))
+	}
 	for rest := s.raw; len(s.cells) < maxCells; {
 		var end int
 		if s.sep == spaceRuns {
@@ -152,6 +155,9 @@ func errTooManyCells() error {
 
 // lastRecordEnd returns the offset after the last newline outside quotes, or 0.
 func lastRecordEnd(text []byte, sep byte) int {
+	if sep == 0 {
+		return bytes.LastIndexByte(text, '\n') + 1
+	}
 	end := 0
 	for pos := 0; pos >= 0; {
 		open := openingQuote(text, pos, sep)

@@ -1,108 +1,216 @@
 package table
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 const (
 	lowerName = "lower"
 	upperName = "upper"
 	countName = "count"
+	boundName = "le"
 )
+
+// A chooser hands out the columns of a source, each to one use.
+type chooser struct {
+	*source
+	taken []int
+}
+
+func (c *chooser) isFree(i int) bool { return !slices.Contains(c.taken, i) }
+
+func (c *chooser) take(i int) int {
+	c.taken = append(c.taken, i)
+	return i
+}
+
+// claim finds the column that was given to a flag, or gives -1 if none was.
+func (c *chooser) claim(column, flag string) (int, error) {
+	if column == "" || column == None && (flag == "--weights" || flag == "--event" || flag == "--censored") {
+		return -1, nil
+	}
+	i, err := c.find(column, flag)
+	switch {
+	case err != nil:
+		return -1, err
+	case !c.isFree(i):
+		return -1, fmt.Errorf("column %s is given twice; pass %s with another column", c.describe(i), flag)
+	case c.types[i] == listColumn:
+		return -1, fmt.Errorf("column %s holds lists; explode it to one value a row, or choose another column",
+			c.describe(i))
+	}
+	return c.take(i), nil
+}
+
+// named returns the free column that has the first of these names, in any case, or -1.
+func (c *chooser) named(names ...string) (int, error) {
+	for _, name := range names {
+		matches := c.columnsWhere(func(i int) bool {
+			return c.names != nil && i < len(c.names) && strings.EqualFold(strings.TrimSpace(c.name(i)), name)
+		})
+		if matches = slices.DeleteFunc(matches, func(i int) bool { return !c.isFree(i) }); len(matches) > 1 {
+			return -1, fmt.Errorf("columns %d and %d are both named %q; rename one", matches[0]+1, matches[1]+1, name)
+		} else if len(matches) == 1 {
+			return matches[0], nil
+		}
+	}
+	return -1, nil
+}
+
+func (c *chooser) has(name string) bool {
+	i, err := c.named(name)
+	return i >= 0 || err != nil
+}
+
+func (c *chooser) describe(column int) string { return c.list([]int{column}) }
 
 // roles says what each column that is read holds. A role that no column has is -1.
 type roles struct {
-	*schema
-	lower, upper int // exact values have only lower
-	weights      int
-	by           []int
-	metric       string // set when the columns stand for a Prometheus histogram
+	chooser
+	value, lower, upper   int // a value, or bounds
+	weights, entry, event int
+	time, month, day      int
+	by                    []int
+	cumulative            bool // upper and weights are buckets that include those below them
+	coding                eventCoding
+	calendar              calendar
+	codes                 missingCodes
+	unit                  string // to convert to
+	keepMissing           bool
 }
 
-// assign gives the stream its roles among these columns.
-func (s *stream) assign(columns *schema) (err error) {
-	r := &roles{schema: columns, lower: -1, upper: -1, weights: -1}
-	for _, column := range s.By {
-		i, err := r.claim(column, "--by")
-		if err != nil {
-			return err
-		}
-		r.by = append(r.by, i)
+// chooseRoles returns the roles for each column of values.
+func chooseRoles(src *source, o Options) ([]*roles, error) {
+	r := roles{
+		chooser: chooser{source: src}, value: -1, month: -1, day: -1,
+		codes: newMissingCodes(o.Missing), keepMissing: o.KeepMissing,
 	}
-	if s.Weights != "" {
-		if r.weights, err = r.claim(s.Weights, "--weights"); err != nil {
-			return err
+	if err := CheckUnit(o.Unit); err != nil {
+		return nil, err
+	}
+	r.unit, _ = timeUnit(o.Unit)
+	values, err := r.claimNamed(o)
+	if err != nil {
+		return nil, err
+	}
+	r.chooseTime(o, len(values) > 0)
+	if len(values) == 0 {
+		if err := r.chooseValues(o); err != nil {
+			return nil, err
+		}
+		values = []int{r.value}
+	}
+	all := make([]*roles, len(values))
+	for i, value := range values {
+		own := r
+		own.value, own.taken, all[i] = value, slices.Clone(r.taken), &own
+		if err := own.applyDefaults(o); err != nil {
+			return nil, err
 		}
 	}
+	return all, nil
+}
+
+// claimNamed takes the columns that flags name, and returns those of values.
+func (r *roles) claimNamed(o Options) (values []int, err error) {
+	claim := func(column, flag string) (i int) {
+		if err == nil {
+			i, err = r.claim(column, flag)
+		}
+		return i
+	}
+	if len(o.By) == 0 {
+		o.By = r.labels
+	}
+	for _, column := range o.By {
+		r.by = append(r.by, claim(column, "--by"))
+	}
+	r.weights, r.entry, r.time = claim(o.Weights, "--weights"), claim(o.Entry, "--entry"), claim(o.Time, "--time")
+	r.lower, r.upper = claim(o.Lower, "--lower"), claim(o.Upper, "--upper")
+	for _, column := range append([]string{o.Column}, o.MoreColumns...) {
+		if column != "" {
+			values = append(values, claim(column, "--column"))
+		}
+	}
+	flag, event, code := "--event", o.Event, ""
+	if o.Censored != "" {
+		flag, event = "--censored", o.Censored
+	}
+	if matchName(r.names, event) == nil {
+		event, code, _ = strings.Cut(event, "=")
+	}
+	switch r.event = claim(event, flag); {
+	case err != nil:
+		return nil, err
+	case o.Event != "" && o.Censored != "":
+		return nil, errors.New("--event and --censored say the same; pass one of them")
+	case len(values) > 0 && max(r.lower, r.upper) >= 0:
+		return nil, errors.New("--column gives values, and --lower and --upper give bounds; pass one or the other")
+	case r.event >= 0:
+		r.coding = newEventCoding(flag, code, distinctCodes(r.filled(r.event)))
+	}
+	return values, nil
+}
+
+// chooseValues finds the bounds or the values when --column does not name them.
+func (r *roles) chooseValues(o Options) (err error) {
+	isBounded := func(column int, name string) bool { return column >= 0 || r.has(name) }
 	switch {
-	case s.Column != "":
-		r.lower, err = r.claim(s.Column, "--column")
-	case r.has(lowerName) && r.has(upperName):
-		err = r.claimIntervals()
+	case isBounded(r.lower, lowerName) && isBounded(r.upper, upperName):
+		for _, bound := range []struct {
+			role *int
+			name string
+		}{{&r.lower, lowerName}, {&r.upper, upperName}} {
+			if *bound.role < 0 && err == nil {
+				*bound.role, err = r.named(bound.name)
+				r.take(*bound.role)
+			}
+		}
+	case max(r.lower, r.upper) >= 0:
+		return errors.New("an interval has two bounds; pass both --lower and --upper")
+	case r.has(boundName) && len(r.types) > 1:
+		r.upper, err = r.named(boundName)
+		r.cumulative = r.take(r.upper) >= 0
 	default:
-		r.lower, err = r.onlyNumericColumn()
+		r.value, err = r.onlyNumericColumn(o)
+		r.take(r.value)
 	}
-	if counts := r.unusedCounts(); r.upper >= 0 && counts >= 0 {
-		s.warnings = append(s.warnings, fmt.Sprintf(
-			"each interval counts once; if column %[1]s holds counts, pass --weights %[1]s", r.describe(counts)))
+	if err == nil && r.upper >= 0 && r.event >= 0 {
+		return fmt.Errorf("the bounds already say which rows are censored; leave out %s, or pass --column", r.coding.flag)
 	}
-	s.roles = r
 	return err
 }
 
-// areBare reports whether one column of exact values is all that is read.
-func (r *roles) areBare() bool { return r.upper < 0 && r.weights < 0 && len(r.by) == 0 }
-
-func (r *roles) isFree(i int) bool { return !r.holdsNumbers(i) && !slices.Contains(r.by, i) }
-
-func (r *roles) holdsNumbers(i int) bool { return i == r.lower || i == r.upper || i == r.weights }
-
-func (r *roles) has(name string) bool {
-	return slices.ContainsFunc(matchName(r.names, name), r.isFree)
+// isCandidate reports whether a column could be read without being named.
+func (r *roles) isCandidate(i int) bool {
+	return r.isFree(i) && !r.isIndex(i) && (r.keysFrom == 0 || i < r.keysFrom)
 }
 
-// claim finds the column that was given to a flag.
-func (r *roles) claim(column, flag string) (int, error) {
-	i, err := r.find(column, flag)
-	if err == nil && !r.isFree(i) {
-		err = fmt.Errorf("column %s is given twice; pass %s with another column", r.describe(i), flag)
+func (r *roles) numericCandidates() []int {
+	return r.columnsWhere(func(i int) bool { return r.isCandidate(i) && r.isNumeric(i) })
+}
+
+func (r *roles) onlyNumericColumn(o Options) (int, error) {
+	numeric := r.numericCandidates()
+	if value, err := r.valuesBesideCounts(o, numeric); value >= 0 || err != nil {
+		return value, err
 	}
-	return i, err
-}
-
-func (r *roles) claimIntervals() error {
-	for i, role := range []*int{&r.lower, &r.upper, &r.weights} {
-		name := []string{lowerName, upperName, countName}[i]
-		if *role >= 0 || !r.has(name) {
-			continue
-		}
-		matches := matchName(r.names, name)
-		if len(matches) > 1 {
-			return fmt.Errorf("columns %d and %d are both named %q; rename one", matches[0]+1, matches[1]+1, name)
-		}
-		*role = matches[0]
-	}
-	return nil
-}
-
-func (r *roles) onlyNumericColumn() (int, error) {
-	isCandidate := func(i int) bool { return r.isFree(i) && !r.isIndex(i) }
-	numeric := r.columnsWhere(func(i int) bool { return r.numeric[i] && isCandidate(i) })
-	named := r.columnsWhere(func(i int) bool { return i < r.width && isCandidate(i) })
+	named := r.columnsWhere(func(i int) bool { return i < r.width && r.isCandidate(i) })
 	switch {
 	case len(numeric) == 1:
-		return numeric[0], nil
+		return numeric[0], r.refuseIdentifier(numeric[0], named)
 	case len(numeric) > 1:
 		remedy := "pass --column with one of " + r.list(numeric)
-		if counts := r.unusedCounts(); counts >= 0 {
+		if counts := r.countsColumn(); counts >= 0 && r.weights < 0 {
 			remedy += fmt.Sprintf("; if %[1]s says how often each value was seen, pass --weights %[1]s",
 				r.describe(counts))
 		}
 		return 0, fmt.Errorf("there are %d numeric columns; %s", len(numeric), remedy)
-	case len(named) == 1: // reading it names the line at fault
+	case len(named) == 1 && r.types[named[0]] != listColumn: // reading it names the line at fault
 		return named[0], nil
 	case len(named) == 0:
 		return 0, errors.New("no column is left for the values; check the file, --weights and --by")
@@ -111,27 +219,44 @@ func (r *roles) onlyNumericColumn() (int, error) {
 		r.list(named))
 }
 
-// unusedCounts returns a column whose name suggests weights that nobody asked for, or -1.
-func (r *roles) unusedCounts() int {
-	for i, name := range r.names {
-		if r.weights < 0 && r.numeric[i] && r.isFree(i) &&
-			equalsAny(bytes.TrimSpace(name), countName, "counts", "n", "freq", "frequency", "weight", "weights") {
-			return i
+// chooseTime takes the table's own dates if they are wanted and not named, and every row of the sample has one.
+func (r *roles) chooseTime(o Options, hasValues bool) {
+	isComplete := func(i int) bool {
+		return i >= 0 && r.isFree(i) && !slices.ContainsFunc(r.sample(i), cell.isMissing)
+	}
+	if r.time < 0 && o.WantTime {
+		dates := r.columnsWhere(func(i int) bool { return r.isFree(i) && r.typeOf(i) == dateColumn })
+		if len(dates) == 0 && (hasValues || len(r.numericCandidates()) > 1) {
+			i, _ := r.named("date", "year") // two of one name are none
+			if isComplete(i) && newCalendar(r.sample(i)[:min(1, len(r.sample(i)))], "").scale.days != nil {
+				dates = []int{i}
+			}
+		}
+		if len(dates) == 1 && isComplete(dates[0]) {
+			r.time = r.take(dates[0])
 		}
 	}
-	return -1
+	if r.time < 0 {
+		return
+	}
+	r.calendar = newCalendar(r.filled(r.time), o.DateOrder)
+	if month, _ := r.named("month"); equalsAny([]byte(r.name(r.time)), "year") && isComplete(month) {
+		r.month = r.take(month)
+		if day, _ := r.named("day"); isComplete(day) {
+			r.day = r.take(day)
+		}
+	}
 }
 
-func (r *roles) describe(column int) string { return r.list([]int{column}) }
-
-func (r *roles) errNoRows(dropped int) error {
-	if dropped == 0 {
-		return errEmpty
-	}
-	if r.upper < 0 && r.weights < 0 {
-		return fmt.Errorf("column %s has no numbers (%s); check the file or --column",
-			r.describe(r.lower), plural(dropped, "missing value"))
-	}
-	return fmt.Errorf("no row is complete (%s with missing values); check columns %s",
-		plural(dropped, "row"), r.list(r.columnsWhere(r.holdsNumbers)))
+// numbers lists the columns whose cells have a decimal mark.
+func (r *roles) numbers() []int {
+	return slices.DeleteFunc([]int{r.value, r.lower, r.upper, r.weights, r.entry}, func(i int) bool { return i < 0 })
 }
+
+// areBare reports whether one column of values is all that is read.
+func (r *roles) areBare() bool {
+	return max(r.upper, r.weights, r.entry, r.event, r.time) < 0 && len(r.by) == 0
+}
+
+// title is a column's name, or else its position.
+func (r *roles) title(i int) string { return cmp.Or(r.name(i), fmt.Sprint(i+1)) }

@@ -88,7 +88,7 @@ func FuzzReadColumn(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, name string, mark uint8) {
 		lim := defaultLimits()
 		lim.sampleBytes, lim.blockBytes = 64, 16
-		opts := Options{Column: name, Decimal: []rune{0, '.', ','}[mark%3]}
+		opts := Options{Column: name, Dialect: Dialect{Decimal: []rune{0, '.', ','}[mark%3]}}
 		got, err := readColumn(t.Context(), "-", strings.NewReader(text), opts, lim)
 		if err != nil {
 			if strings.ContainsFunc(err.Error(), func(r rune) bool { return r < ' ' }) {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 )
 
@@ -26,17 +27,16 @@ type row struct {
 // sample is the first rows that are not empty, as one separator splits them.
 type sample struct {
 	sep        byte
-	sheet      bool // the text stands for the cells of a spreadsheet
 	rows       []row
 	numberRows []row // those that the separator splits into cells, one of them a number
 }
 
 func takeSample(head []byte, start int, sep byte) sample {
 	s := sample{sep: sep}
-	records := newSplitter(block{head[start:], 1 + countLines(head[:start])}, sep)
-	for taken, gap := 0, false; len(records.rest) > 0; {
+	records := newSplitter(block{text: head[start:], line: 1 + countLines(head[:start])}, sep)
+	for taken, cells, gap := 0, 0, false; len(records.rest) > 0; {
 		r := row{start: len(head) - len(records.rest), line: records.nextLine, afterGap: gap}
-		if taken >= maxSampleRows || taken >= minSampleRows && r.start > maxSampleBytes {
+		if taken >= maxSampleRows || taken >= minSampleRows && r.start > maxSampleBytes || taken > 1 && cells > maxCells {
 			break
 		}
 		from, line := records, firstLine(records.rest)
@@ -48,6 +48,9 @@ func takeSample(head []byte, start int, sep byte) sample {
 		r.raw, r.cells, r.err, r.end = from.raw, slices.Clone(from.cells), from.err, len(head)-len(records.rest)
 		if r.err != nil { // harmless in a title, and reported later in the data
 			r.cells = [][]byte{r.raw}
+		}
+		if cells += len(r.cells); isFurniture(r.raw) {
+			continue
 		}
 		if gap = filledWidth(r.cells) == 0; gap {
 			continue
@@ -67,13 +70,10 @@ func takeSample(head []byte, start int, sep byte) sample {
 	return s
 }
 
-// unit is what messages call a line.
-func (s sample) unit() string {
-	if s.sheet {
-		return "row"
-	}
-	return "line"
-}
+var furniture = regexp.MustCompile(`^\s*([-=+|:\s]*(---|===|-[ :]?\|)[-=+|:\s]*|\(\d+ \pL[\pL ()]*\)|[\[\]])\s*$`)
+
+// isFurniture recognises a rule, a count like "(24 rows)" or a lone bracket, as programs print them around a table.
+func isFurniture(line []byte) bool { return len(line) < maxCellBytes && furniture.Match(line) }
 
 func isComment(line []byte, sep byte) bool {
 	first, _, _ := bytes.Cut(trim(line), []byte{sep})
@@ -97,9 +97,7 @@ func (s sample) width() int {
 	return min(usual, filled)
 }
 
-// numericColumns marks the columns in which at least a fifth of the filled cells
-// are numbers. The bar is low so that bad cells are reported and do not hide
-// their column.
+// numericColumns marks the columns in which at least a fifth of the filled cells are numbers.
 func numericColumns(rows []row) []bool {
 	var numbers, filled []int
 	for _, r := range rows {

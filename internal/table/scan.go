@@ -4,24 +4,19 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/monge-go/monge/empirical"
 )
 
-// A Batch is consecutive rows of a file, less those with missing values. Each is a
-// valid [empirical.Interval], whose weight may be 0. The batches of one file have the
-// same nil fields.
+// A Batch is consecutive rows of a file, less those with missing values. Each is a valid
+// [empirical.Interval], whose weight may be 0. Upper is nil if all its rows are exact.
 type Batch struct {
-	Lower   []float64
-	Upper   []float64 // nil when the file holds exact values, which are in Lower
-	Weights []float64 // nil when each row counts once
-	Groups  []int     // indices of [Contents.Keys]; nil when there is one group, 0
-
-	expected estimate
+	empirical.Records
+	Groups    []int // indices of [Contents.Keys]; nil when there is one group
+	Column    int   // an index of [Contents.Columns]
+	AreBounds bool  // the file gives intervals, not values
+	expected  estimate
 }
 
 // An estimate is the number of rows in a whole file, or 0 if nothing says.
@@ -39,8 +34,8 @@ func (b *Batch) Row(i int) (group int, row empirical.Interval) {
 	if b.Upper != nil {
 		row.Upper = b.Upper[i]
 	}
-	if b.Weights != nil {
-		row.Weight = b.Weights[i]
+	if b.Weight != nil {
+		row.Weight = b.Weight[i]
 	}
 	if b.Groups != nil {
 		group = b.Groups[i]
@@ -50,7 +45,7 @@ func (b *Batch) Row(i int) (group int, row empirical.Interval) {
 
 // Contents describes the rows that a scan handed on.
 type Contents struct {
-	Name     string // of the column of exact values or the metric; otherwise ""
+	Columns  []Measure // one for each column of values
 	IsMetric bool
 	By       []string // the grouping columns or labels; with none there is one group
 	// Keys has each group's value for each of By, in the order in which the groups first
@@ -59,12 +54,21 @@ type Contents struct {
 	Warnings []string // e.g. "dropped 3 missing values (first on line 7)"
 }
 
+// A Measure describes one column of values.
+type Measure struct {
+	Name    string // the header's text or the metric; "" for bounds, or with no header
+	Unit    string // "" if it is not known
+	Weights string // the column of weights in use, or ""
+	dropped map[int]int
+	blanks  int // after the last row
+}
+
 // Scan hands the rows of a file to consume in file order, one batch at a time, and
 // stops at the first error. It fails if there are no rows. A batch is valid only during
-// its call. Except for workbooks and Prometheus text, which are loaded whole, memory
+// its call. Except for cumulative buckets and a workbook's shared text, memory
 // grows with the number of groups alone.
 //
-// The name's extension gives the format. The path "-" reads text from stdin.
+// The path "-" reads text from stdin.
 //
 // Scan returns ctx.Err() as soon as ctx is done and consume is not running. A read of stdin
 // that is blocked at that moment is abandoned, so stdin must not be used afterwards.
@@ -77,9 +81,6 @@ func Scan(
 func scan(
 	ctx context.Context, path string, stdin io.Reader, opts Options, lim limits, consume func(*Batch) error,
 ) (Contents, error) {
-	if err := checkDecimal(opts.Decimal); err != nil {
-		return Contents{}, err
-	}
 	var consuming sync.Mutex // keeps an abandoned read away from the caller's state
 	s := &stream{Options: opts, limits: lim, consume: func(b *Batch) error {
 		consuming.Lock()
@@ -89,36 +90,26 @@ func scan(
 		}
 		return consume(b)
 	}}
-	contents, err := interruptibly(ctx, path, func() (Contents, error) {
-		if err := s.read(ctx, path, stdin); err != nil {
-			return Contents{}, err
-		}
-		return s.contents()
-	})
+	contents, err := withSource(ctx, path, stdin, &opener{Options: opts, limits: lim}, s.read)
 	consuming.Lock()
 	defer consuming.Unlock()
 	return contents, err
 }
 
-// read chooses the format.
-func (s *stream) read(ctx context.Context, path string, stdin io.Reader) error {
-	name := strings.ToLower(path)
-	extension := filepath.Ext(name)
-	workbook := extension == ".xlsx" || extension == ".xlsm"
-	info, err := os.Stat(path)
-	switch {
-	case s.Sheet != "" && !workbook:
-		return errors.New("only an Excel workbook, named .xlsx, has sheets; leave out --sheet")
-	case s.Metric != "" || filepath.Ext(strings.TrimSuffix(name, ".gz")) == ".prom":
-		return s.readPrometheus(ctx, path, stdin)
-	case path != "-" && err == nil && info.IsDir():
-		return s.readParquetFolder(ctx, path)
-	case isParquetName(name):
-		return s.readParquet(path)
-	case extension == ".npy":
-		return s.readNumPy(path)
-	case workbook:
-		return s.readWorkbook(ctx, path)
-	}
-	return s.readText(ctx, path, stdin)
+// withSource calls read while the file is open.
+func withSource[T any](
+	ctx context.Context, path string, stdin io.Reader, o *opener, read func(context.Context, *source) (T, error),
+) (T, error) {
+	return interruptibly(ctx, path, func() (result T, err error) {
+		defer o.close()
+		src, err := o.open(ctx, path, stdin)
+		switch {
+		case err != nil:
+			return result, err
+		case o.Metric != "" && !src.areHistograms:
+			return result, errors.New("this is a table, which has columns and no metrics; leave out --metric")
+		}
+		result, err = read(ctx, src)
+		return result, inSheet(src.sheet, err)
+	})
 }

@@ -3,14 +3,65 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// A schema is the columns of a table in any format.
+// A columnType is what a column holds, beside nulls.
+type columnType uint8
+
+const (
+	undeclared   columnType = iota // the sample tells
+	numberColumn                   // bare, or with a unit as durations and amounts have
+	dateColumn
+	textColumn
+	emptyColumn
+	listColumn
+)
+
+// A schema is the columns of a table in any container.
 type schema struct {
-	names   [][]byte // nil when there is no header
-	numeric []bool   // one for each column
-	width   int      // columns, less the nameless ones at the end
+	names    [][]byte     // nil when there is no header
+	types    []columnType // one for each column
+	width    int          // columns, less the nameless ones at the end
+	units    [][]byte     // from a row under the header
+	sample   func(column int) []cell
+	complete bool // the sample has every row
+}
+
+// typeOf counts a column as numeric if a fifth of its filled cells are numbers. The bar
+// is low so that bad cells are reported and do not hide their column.
+func (s *schema) typeOf(i int) columnType {
+	if s.types[i] != undeclared {
+		return s.types[i]
+	}
+	filled, numbers := s.filled(i), 0
+	for _, c := range filled {
+		if c.bits > 0 || kindOf(c.text) == number {
+			numbers++
+		}
+	}
+	switch {
+	case len(filled) == 0:
+		s.types[i] = emptyColumn
+	case 5*numbers >= len(filled):
+		s.types[i] = numberColumn
+	case !slices.ContainsFunc(filled, func(c cell) bool { _, ok := splitDate(c.text); return !ok }):
+		s.types[i] = dateColumn
+	default:
+		s.types[i] = textColumn
+	}
+	return s.types[i]
+}
+
+func (s *schema) isNumeric(i int) bool { return s.typeOf(i) == numberColumn }
+
+// filled is a column's sample, less the missing values.
+func (s *schema) filled(i int) []cell {
+	return slices.DeleteFunc(slices.Clone(s.sample(i)), cell.isMissing)
 }
 
 // find returns the index of the column whose name or position was given to a flag.
@@ -23,10 +74,13 @@ func (s *schema) find(column, flag string) (int, error) {
 		return 0, fmt.Errorf("columns %d and %d are both named %s; pass %s with a position, or rename one",
 			matches[0]+1, matches[1]+1, quote(column), flag)
 	}
-	if position, err := strconv.Atoi(column); err == nil && 1 <= position && position <= len(s.numeric) {
+	if position, err := strconv.Atoi(column); err == nil && 1 <= position && position <= len(s.types) {
 		return position - 1, nil
 	}
 	all := s.columnsWhere(func(int) bool { return true })
+	if i := slices.IndexFunc(s.names, func(name []byte) bool { return !utf8.Valid(name) }); i >= 0 {
+		return 0, fmt.Errorf("there is no column %s, and %w", quote(column), errEncoding(s.name(i)))
+	}
 	if s.names == nil {
 		return 0, fmt.Errorf("there is no column %s, and no header; pass %s with a position: %s",
 			quote(column), flag, s.list(all))
@@ -36,12 +90,13 @@ func (s *schema) find(column, flag string) (int, error) {
 
 // isIndex recognises the row labels that R and pandas write.
 func (s *schema) isIndex(i int) bool {
-	return len(s.names) > 1 && (i == 0 && len(s.names[0]) == 0 || string(s.names[i]) == "Unnamed: 0" ||
+	return len(s.names) > 1 && (i == 0 && len(s.names[0]) == 0 || bytes.HasPrefix(s.names[i], []byte("Unnamed: 0")) ||
+
 		bytes.HasPrefix(s.names[i], []byte("__index_level_")))
 }
 
 func (s *schema) columnsWhere(keep func(int) bool) (columns []int) {
-	for i := range s.numeric {
+	for i := range s.types {
 		if keep(i) {
 			columns = append(columns, i)
 		}
@@ -70,11 +125,11 @@ func (s *schema) list(columns []int) string {
 // only in case and surrounding space.
 func matchName(cells [][]byte, name string) []int {
 	var exact, loose []int
-	trimmed := bytes.TrimSpace([]byte(name))
+	trimmed := norm.NFC.Bytes(bytes.TrimSpace([]byte(name)))
 	for i, cell := range cells {
 		if string(cell) == name {
 			exact = append(exact, i)
-		} else if bytes.EqualFold(bytes.TrimSpace(cell), trimmed) {
+		} else if bytes.EqualFold(norm.NFC.Bytes(bytes.TrimSpace(cell)), trimmed) {
 			loose = append(loose, i)
 		}
 	}

@@ -80,7 +80,8 @@ func (s sample) headerFits() bool {
 // namesIntervals reports whether the text above the numbers names the ends of intervals.
 func namesIntervals(s sample) bool {
 	header, _ := s.lastTextRow()
-	return matchName(header.cells, lowerName) != nil && matchName(header.cells, upperName) != nil
+	return matchName(header.cells, lowerName) != nil && matchName(header.cells, upperName) != nil ||
+		matchName(header.cells, boundName) != nil
 }
 
 // commasInsideNumbers recognises rows like "1,5 2,5".
@@ -115,9 +116,14 @@ func oneColumnOrMore(whole, split sample, opts Options) (sample, error) {
 	header, hasHeader := whole.lastTextRow()
 	hasHeader = hasHeader && (header.line < first.line || split.sep == spaceRuns) // "a,1" is two cells
 	position, _ := strconv.Atoi(opts.Column)
+	hasUnit := func(r row) bool { return shapeOf(r.cells[0]) == quantityShape }
+	names, _ := split.lastTextRow()
 	switch {
+	case split.sep == spaceRuns && allWhole && slices.ContainsFunc(whole.numberRows, hasUnit) &&
+		position == 0 && matchName(names.cells, opts.Column) == nil && len(opts.By) == 0:
+		return whole, nil // "5 ms"
 	case split.headerFits() && (opts.Column != "" || opts.Decimal != ',' || namesIntervals(split)),
-		position > 1, opts.Weights != "", len(opts.By) > 0:
+		position > 1, opts.Weights != "" && opts.Weights != None, len(opts.By) > 0:
 		return split, nil
 	case hasHeader, allWhole && (zeroLed || unsplit > 1), split.sep == ',' && opts.Decimal == ',':
 		return whole, nil

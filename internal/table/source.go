@@ -1,141 +1,149 @@
 package table
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
+	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"runtime"
 )
 
-var errDirectory = errors.New("this is a directory; name a data file in it")
-
-// source is an open input.
+// A source is an open table of any container.
 type source struct {
-	text  io.Reader // without a byte-order mark; every line ends in \n
-	size  int64     // about as many bytes as text holds; 0 when unknown
-	close func()
+	schema
+	// start begins the reading of these columns. next takes over the memory of spare, and ends with io.EOF.
+	start func(columns []int) (next func(spare block) (block, error), err error)
+
+	text   *layout                             // set for delimited text and sheets
+	fields func(line []byte, row []cell) error // set for JSON lines
+
+	bytes         int64  // about as many as all blocks of text hold; 0 when unknown
+	rows          int    // as the container declares them, once started; 0 when unknown
+	hasRows       bool   // a message says "row", not "line"
+	sheet         string // its name
+	metric        string
+	areHistograms bool
+	mark          byte     // the decimal mark, where the container fixes it
+	labels        []string // the columns that make groups unless others are named
+	keysFrom      int      // the columns from this one on, unless it is 0, come from the names of folders
+	warnings      []string
 }
 
-func openSource(path string, stdin io.Reader) (source, error) {
-	src, raw := source{close: func() {}}, stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return src, errOpen(err)
-		}
-		raw, src.close = file, func() { _ = file.Close() }
-	}
-	if raw == nil {
-		return src, errEmpty
-	}
-	if file, ok := raw.(fs.File); ok {
-		if info, err := file.Stat(); err == nil {
-			if info.IsDir() {
-				src.close()
-				return src, errDirectory
-			}
-			src.size = info.Size()
-		}
-	}
-	raw = bufio.NewReaderSize(raw, 64<<10) // the decoder reads only 4 KiB at a time
-	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		unzipped, err := gzip.NewReader(raw)
-		if err != nil {
-			src.close()
-			return src, errors.New("the name ends in .gz but this is not gzip data; rename it or compress it again")
-		}
-		raw, src.size = gzipReader{unzipped}, 0
-	}
-	src.text = &newlineReader{r: transform.NewReader(raw, unicode.BOMOverride(transform.Nop))}
-	return src, nil
+// A block is a run of whole rows, as text or as columns.
+type block struct {
+	text    []byte
+	columns [][]cell // nil for those that are not read
+	count   int      // of the rows in columns
+	line    int      // of the first row
+	file    string   // within a folder
 }
 
-// openSized opens a file of a format that is not read from start to end.
-func openSized(path string) (*os.File, int64, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, errOpen(err)
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, errors.New("this format cannot be read from a pipe or a device; save it as a file first")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, 0, errOpen(err)
-	}
-	return file, info.Size(), nil
-}
+func (s *source) place(b block, line int) place { return place{line, s.hasRows, b.file} }
 
-func errOpen(err error) error {
-	return fmt.Errorf("cannot open it: %w; check the path", withoutPath(err))
-}
-
-// withoutPath drops the path from a system error, as the message begins with it.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
+// locate completes the place of an error in a block.
+func (s *source) locate(b block, err error) error {
+	if e, ok := errors.AsType[lineError](err); ok {
+		return lineError{s.place(b, e.line), e.cause}
 	}
 	return err
 }
 
-// gzipReader explains the decompressor's terse errors.
-type gzipReader struct{ r io.Reader }
-
-func (g gzipReader) Read(p []byte) (int, error) {
-	n, err := g.r.Read(p)
-	if err != nil && err != io.EOF {
-		err = fmt.Errorf("the gzip data is cut short or damaged (%w); copy or compress the file again", err)
-	}
-	return n, err
+// A walker steps through the rows of a block.
+type walker struct {
+	splitter
+	src     *source
+	block   block
+	index   int      // of the row in the block's columns
+	row     []cell   // of JSON
+	list    [][]byte // what is left of a list on one line
+	isBlank bool
 }
 
-// newlineReader turns CRLF and a lone CR into LF.
-type newlineReader struct {
-	r       io.Reader
-	afterCR bool
+func (s *source) walk(b block) *walker {
+	w := &walker{splitter: splitter{rest: b.text, nextLine: b.line}, src: s, block: b, index: -1}
+	if s.text != nil {
+		w.sep = s.text.sep
+	} else if s.fields != nil {
+		w.row = make([]cell, len(s.types))
+	}
+	return w
 }
 
-func (r *newlineReader) Read(p []byte) (int, error) {
-	n, err := r.r.Read(p)
-	if !r.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
-		return n, err
-	}
-	out := p[:0]
-	for rest := p[:n]; len(rest) > 0; {
-		if r.afterCR && rest[0] == '\n' {
-			rest = rest[1:]
-		}
-		cr := bytes.IndexByte(rest, '\r')
-		if r.afterCR = cr >= 0; !r.afterCR {
-			out = append(out, rest...)
-			break
-		}
-		out, rest = append(append(out, rest[:cr]...), '\n'), rest[cr+1:]
-	}
-	return len(out), err
-}
-
-// refuseBinary reports input that begins like something other than a table of text.
-func refuseBinary(head []byte) error {
+// next moves to the next row, which may be blank. It sets err if the row is malformed.
+func (w *walker) next() bool {
 	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return errors.New("this is gzip data; gunzip it first, or pass a file whose name ends in .gz")
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return errors.New("this is a spreadsheet or a zip archive, not text; save it as CSV")
-	case bytes.HasPrefix(head, []byte(`{"format":`)):
-		return errors.New("this is a saved model, not data; " +
-			"name a data file, or draw one from the model with 'monge sample'")
-	case bytes.IndexByte(head, 0) >= 0:
-		return errors.New("this is binary data, not text; save it as CSV in UTF-8")
+	case w.src.text != nil:
+		return w.src.text.next(w)
+	case w.src.fields == nil:
+		w.index++
+		w.line = w.block.line + w.index
+		return w.index < w.block.count
+	case len(w.rest) == 0:
+		return false
 	}
-	return nil
+	w.line, w.raw, w.err = w.nextLine, firstLine(w.rest), nil
+	w.skip(len(w.raw))
+	if w.isBlank = len(trim(w.raw)) == 0; !w.isBlank {
+		if err := w.src.fields(w.raw, w.row); err != nil {
+			w.err = lineError{place{line: w.line}, err}
+		}
+	}
+	return true
+}
+
+func (w *walker) cell(column int) cell {
+	switch {
+	case w.src.text != nil:
+		return w.src.text.cell(w.cells, column)
+	case w.row != nil:
+		return w.row[column]
+	}
+	return w.block.columns[column][w.index]
+}
+
+// isNoRow reports whether a row that could not be read is no part of the data.
+func (w *walker) isNoRow() bool {
+	return w.src.text != nil && (isFurniture(w.raw) || w.src.repeatsHeader(w.cells))
+}
+
+// processBlocks works on the blocks of some columns in parallel and finishes them in file
+// order, so the first error is the same for any number of threads. Only the functions
+// that begin returns run concurrently. Each T is reused for later blocks.
+func processBlocks[T any](
+	ctx context.Context, src *source, columns []int, begin func(block, *T) func(), finish func(block, *T) error,
+) error {
+	type slot struct {
+		block  block
+		result T
+		done   chan struct{} // nil while idle
+	}
+	next, readErr := src.start(columns)
+	ring := make([]slot, min(4*runtime.GOMAXPROCS(0), 32))
+	for i, busy := 0, 0; readErr == nil || busy > 0; i++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s := &ring[i%len(ring)]
+		if s.done != nil {
+			<-s.done
+			s.done, busy = nil, busy-1
+			if err := finish(s.block, &s.result); err != nil {
+				return src.locate(s.block, err)
+			}
+		}
+		if readErr != nil {
+			continue
+		}
+		if s.block, readErr = next(s.block); readErr == nil {
+			s.done, busy = make(chan struct{}), busy+1
+			work := begin(s.block, &s.result)
+			go func() {
+				work()
+				close(s.done)
+			}()
+		}
+	}
+	if readErr == io.EOF {
+		return nil
+	}
+	return src.locate(block{}, readErr)
 }

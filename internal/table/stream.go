@@ -2,83 +2,220 @@ package table
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
-// A stream takes the parts of a file in order, whatever its format, and hands them on as batches.
+// A stream takes the blocks of a source in order, and hands them on as batches.
 type stream struct {
 	Options
 	limits  limits
 	consume func(*Batch) error
 
-	roles    *roles
-	place    func(line int) string // such as "line 7"
-	expected estimate
-	warnings []string
-
-	rows     int
+	src      *source
+	readings []*reading
 	groups   keyIndex
-	gaps     gaps
-	firstGap string // its place
+	mark     byte
+	bytes    int // of text so far
 }
 
-func placeIn(unit string) func(line int) string {
-	return func(line int) string { return unit + " " + strconv.Itoa(line) }
+// A reading is all that the parts so far say of one column of values.
+type reading struct {
+	*roles
+	rows         int
+	gaps, unseen gaps
+	dropped      map[int]int // by group
+	units        unitSeen
+	named        bool
+	extent       extent
+	totals       totalsCheck
+	buckets      []bucket
 }
 
-func (s *stream) add(p *part) error {
-	s.groups.resolve(&p.keys, p.Groups)
-	if s.groups.len() > s.limits.groups {
-		return fmt.Errorf("there are more than the limit of %d groups; "+
-			"pass --by with columns that have fewer distinct values", s.limits.groups)
+func (s *stream) read(ctx context.Context, src *source) (Contents, error) {
+	all, err := chooseRoles(src, s.Options)
+	if err != nil {
+		return Contents{}, err
 	}
-	if s.gaps.join(p.gaps); s.gaps.count > 0 && s.firstGap == "" {
-		s.firstGap = s.place(s.gaps.firstLine)
+	var columns []int
+	for _, r := range all {
+		s.readings, columns = append(s.readings, &reading{roles: r, dropped: map[int]int{}}), append(columns, r.taken...)
 	}
-	if p.Len() == 0 {
+	s.src, s.mark = src, cmp.Or(byte(s.Decimal), src.mark)
+	if err := processBlocks(ctx, src, columns, s.begin, s.finish); err != nil {
+		return Contents{}, err
+	}
+	return s.contents()
+}
+
+func (s *stream) begin(b block, parts *[]part) func() {
+	if *parts == nil {
+		*parts = make([]part, len(s.readings))
+	}
+	mark := s.mark
+	return func() {
+		for i, r := range s.readings {
+			(*parts)[i].parse(r.roles, b, mark)
+		}
+	}
+}
+
+func (s *stream) finish(b block, parts *[]part) (err error) {
+	s.bytes += len(b.text)
+	for i, r := range s.readings {
+		p := &(*parts)[i]
+		if errors.Is(p.err, errNeedsDecimal) {
+			if s.mark == 0 {
+				if s.mark, err = detectDecimal(s.src.walk(b), r.numbers()); err != nil {
+					return err
+				}
+			}
+			p.parse(r.roles, b, s.mark)
+		}
+		if err := r.units.join(p.units); err != nil {
+			return lineError{p.units.at, fmt.Errorf("column %s %w", r.describe(r.numbers()[0]), err)}
+		}
+		if p.Column = i; p.err != nil {
+			return p.err
+		}
+		if err := s.add(r, p, b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stream) add(r *reading, p *part, b block) error {
+	if s.groups.resolve(&p.keys, p.Groups, p.dropped); s.groups.len() > s.limits.groups || s.groups.bytes > s.limits.keyBytes {
+		return fmt.Errorf("there are more than the limit of %d groups, or %d MiB of keys; "+
+			"pass --by with columns that have fewer distinct values", s.limits.groups, s.limits.keyBytes>>20)
+	}
+	for _, group := range p.dropped {
+		r.dropped[group]++
+	}
+	r.gaps.join(p.gaps)
+	r.unseen.join(p.unseen)
+	if r.named = r.named || p.named; p.Len() == 0 {
 		return nil
 	}
-	s.rows, p.expected = s.rows+p.Len(), s.expected
+	r.extent.join(p.extent)
+	t := &r.totals
+	t.head = append(t.head, p.notes(b, 0, min(p.Len(), maxSampleRows-len(t.head)))...)
+	t.tail = append(t.tail, p.tail...)
+	t.tail = t.tail[max(0, len(t.tail)-maxSummaryRows):]
+	if r.rows += p.Len(); r.cumulative {
+		return r.holdBuckets(p, b, s.limits.rows)
+	}
+	if p.expected = (estimate{s.src.rows, true}); s.src.rows == 0 {
+		p.expected = estimate{rows: int(float64(s.src.bytes) * float64(r.rows) / float64(max(1, s.bytes)))}
+	}
+	if factor, ok := convert(1, r.headerUnit(), r.unit); ok && r.units.name == "" {
+		p.scale(factor)
+	}
 	return s.consume(&p.Batch)
 }
 
-func (s *stream) contents() (Contents, error) {
-	r := s.roles
-	if s.rows == 0 {
-		return Contents{}, r.errNoRows(s.gaps.count)
+// headerUnit is the unit that a row under the header gives the values.
+func (r *roles) headerUnit() string {
+	if unit := cellAt(r.source.units, r.numbers()[0]); kindOf(unit) == word && utf8.Valid(unit) {
+		return string(unit)
 	}
-	c := Contents{IsMetric: r.metric != "", Keys: s.groups.keys(len(r.by)), Warnings: s.warnings}
-	if r.upper < 0 {
-		c.Name = r.name(r.lower)
-	}
-	c.Name = cmp.Or(r.metric, c.Name)
-	if s.gaps.count > 0 {
-		c.Warnings = append(c.Warnings, s.gapWarning())
-	}
-	for j, column := range r.by {
-		c.By = append(c.By, cmp.Or(r.name(column), strconv.Itoa(column+1)))
-		if i := slices.IndexFunc(c.Keys, func(key []string) bool { return !utf8.ValidString(key[j]) }); i >= 0 {
-			c.Warnings = append(c.Warnings,
-				quote(c.Keys[i][j])+" is not UTF-8, so some letters will be lost; save the file in UTF-8")
+	return ""
+}
+
+func (b *Batch) scale(factor float64) {
+	for _, column := range [][]float64{b.Lower, b.Upper, b.Entry} {
+		for i := range column {
+			column[i] *= factor
 		}
-		if r.metric == "" && slices.ContainsFunc(c.Keys, func(key []string) bool { return key[j] == "" }) {
+	}
+}
+
+func (s *stream) contents() (Contents, error) {
+	first := s.readings[0]
+	c := Contents{IsMetric: s.src.areHistograms, Keys: s.groups.keys(len(first.by)), Warnings: s.src.warnings}
+	for _, r := range s.readings {
+		if err := s.check(r); err != nil {
+			return Contents{}, err
+		}
+		c.Columns, c.Warnings = append(c.Columns, r.measure()), append(c.Warnings, r.warnings(len(s.readings) > 1)...)
+	}
+	for j, column := range first.by {
+		c.By = append(c.By, strings.ToValidUTF8(first.title(column), "\ufffd"))
+		if i := slices.IndexFunc(c.Keys, func(key []string) bool { return !utf8.ValidString(key[j]) }); i >= 0 {
+			return Contents{}, errEncoding(c.Keys[i][j])
+		}
+		if !c.IsMetric && slices.ContainsFunc(c.Keys, func(key []string) bool { return key[j] == "" }) {
 			c.Warnings = append(c.Warnings,
-				fmt.Sprintf(`column %s is empty in some rows, which are grouped under ""`, r.describe(column)))
+				fmt.Sprintf(`column %s is empty in some rows, which are grouped under ""`, first.describe(column)))
 		}
 	}
 	return c, nil
 }
 
-func (s *stream) gapWarning() string {
-	noun, first := "missing value", "first on"
-	if s.roles.upper >= 0 || s.roles.weights >= 0 {
+// check refuses what only the whole file shows, and hands on cumulative buckets.
+func (s *stream) check(r *reading) error {
+	dropped := r.gaps.rows + r.unseen.rows
+	switch {
+	case r.rows == 0 && dropped == 0:
+		return errEmpty
+	case r.rows == 0 && len(r.numbers()) == 1 && r.event < 0:
+		return fmt.Errorf("column %s has no numbers (%s); check the file or --column",
+			r.describe(r.value), plural(dropped, "missing value"))
+	case r.rows == 0:
+		return fmt.Errorf("no row is complete (%s with missing values); check columns %s",
+			plural(dropped, "row"), r.list(r.taken))
+	case r.coding.value != "" && !r.named:
+		return fmt.Errorf("no row has %s in column %s; pass %s with one of its codes", quote(r.coding.value),
+			r.describe(r.event), r.coding.flag)
+	case r.cumulative:
+		return r.handOnBuckets(s.consume)
+	}
+	if r.value >= 0 && !slices.Contains(s.Missing, None) {
+		if err := r.extent.refuseCodes(); err != nil {
+			return err
+		}
+	}
+	if r.totals.extent = &r.extent; s.AllRows || s.KeepMissing {
+		return nil
+	}
+	return r.totals.refuse(r.value >= 0 && r.extent.count == r.rows)
+}
+
+func (r *reading) measure() Measure {
+	m := Measure{Name: r.metric, Unit: cmp.Or(r.units.name, r.headerUnit(), r.unit), dropped: r.dropped}
+	if _, ok := convert(1, m.Unit, r.unit); ok {
+		m.Unit = r.unit
+	}
+	if r.value >= 0 {
+		m.Name, m.blanks = strings.ToValidUTF8(r.name(r.value), "\ufffd"), r.gaps.blanks
+	}
+	if r.weights >= 0 && !r.areHistograms {
+		m.Weights = r.title(r.weights)
+	}
+	if len(r.by) == 0 {
+		m.dropped[0] = r.gaps.rows + r.unseen.rows
+	}
+	return m
+}
+
+func (r *reading) warnings(nameColumn bool) (warnings []string) {
+	noun, detail := "missing value", ""
+	if max(r.upper, r.weights, r.entry, r.event, r.time) >= 0 {
 		noun = "incomplete row"
 	}
-	if s.gaps.count == 1 {
-		first = "on"
+	if nameColumn {
+		detail = " of column " + r.describe(r.value)
 	}
-	return fmt.Sprintf("dropped %s (%s %s)", plural(s.gaps.count, noun), first, s.firstGap)
+	if r.gaps.rows > 0 && !r.keepMissing {
+		warnings = append(warnings, r.gaps.warning(noun, detail))
+	}
+	if r.unseen.rows > 0 {
+		warnings = append(warnings, r.unseen.warning("row", detail+" censored on entry, with no information"))
+	}
+	return warnings
 }

@@ -33,8 +33,8 @@ type floats = []float64
 
 var (
 	auto  = Options{}
-	point = Options{Decimal: '.'}
-	comma = Options{Decimal: ','}
+	point = Options{Dialect: Dialect{Decimal: '.'}}
+	comma = Options{Dialect: Dialect{Decimal: ','}}
 )
 
 func column(name string) Options { return Options{Column: name} }
@@ -160,7 +160,7 @@ var refused = []struct {
 	{"gzip", "\x1f\x8b\x08\x00", auto, "gunzip it"},
 	{"xlsx", "PK\x03\x04\x14\x00", auto, "save it as CSV"},
 	{"binary", "1\n\x00\x01", auto, "binary data"},
-	{"bad option", "1", Options{Decimal: 'x'}, "--decimal must be"},
+	{"bad option", "1", Options{Dialect: Dialect{Decimal: 'x'}}, "--decimal must be"},
 
 	{"text", "x\n1\nabc\n2\n", auto, `standard input: line 3: "abc" in column "x" is not a number; correct it`},
 	{"text under a number", "1\nabc\n2\n3\n4\n", auto, `line 2: "abc" is not`},

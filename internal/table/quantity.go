@@ -1,0 +1,168 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A quantity is a cell like <0.5, $12.50, 7% or 247ms, cut into its parts.
+type quantity struct {
+	digits   []byte
+	unit     string
+	side     int // −1 for "at most", +1 for "above"
+	negative bool
+}
+
+// splitQuantity leaves in digits whatever it does not know.
+func splitQuantity(text []byte) (q quantity) {
+	text = bytes.TrimSpace(text)
+	if rest := bytes.TrimLeft(text, "<≤"); len(rest) < len(text) {
+		q.side, text = -1, bytes.TrimLeft(rest, "= ")
+	} else if rest := bytes.TrimLeft(text, ">≥"); len(rest) < len(text) {
+		q.side, text = +1, bytes.TrimLeft(rest, "= ")
+	}
+	q.digits = text
+	first, last := bytes.IndexAny(text, "0123456789"), bytes.LastIndexAny(text, "0123456789")
+	if first < 0 || len(text) > 100 {
+		return q
+	}
+	if v, ok := parseSeconds(text); ok {
+		q.digits, q.unit = strconv.AppendFloat(nil, v, 'e', -1, 64), clockUnit
+		return q
+	}
+	if unit, ok := unitNamed(text[last+1:]); ok {
+		q.digits, q.unit = text[:last+1], unit
+		return q
+	}
+	start := len(bytes.TrimRight(text[:first], "+-−.,"))
+	prefix := bytes.TrimLeft(text[:start], "-−")
+	if unit, ok := unitNamed(prefix); ok && isCurrency(unit) {
+		q.digits, q.unit, q.negative = text[start:], unit, len(prefix) < start
+	}
+	return q
+}
+
+func (q quantity) value(mark byte) (float64, bool) {
+	if q.unit == clockUnit {
+		mark = '.'
+	}
+	v, ok := parseNumber(q.digits, mark)
+	if q.negative {
+		v = -v
+	}
+	return v, ok
+}
+
+// isQuantity leaves out a bare 10:30:00, which is more often a time of day than a duration.
+func isQuantity(text []byte) bool {
+	q := splitQuantity(text)
+	if q.unit == clockUnit {
+		return bytes.ContainsFunc(text, unicode.IsLetter)
+	}
+	return (q.unit != "" || q.side != 0) && (readsWith(q.digits, '.') || readsWith(q.digits, ','))
+}
+
+func isCurrency(unit string) bool {
+	r, _ := utf8.DecodeLastRuneInString(unit)
+	return unicode.Is(unicode.Sc, r) && len(unit) <= 5 ||
+		slices.Contains([]string{"USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "CNY", "INR", "kr", "zł"}, unit)
+}
+
+// unitNamed gives a unit's usual name. Other letters beside a number are more often a slip or a code.
+func unitNamed(text []byte) (string, bool) {
+	name := string(bytes.TrimSpace(text))
+	if unit, _ := timeUnit(name); unit != "" && name != "m" { // m may be metres
+		return unit, true
+	}
+	switch name {
+	case "%", "‰", "°", "°C", "°F", "m", "mm", "cm", "km", "ft", "in", "mi", "mg", "g", "kg", "lb", "lbs", "oz", "mL",
+		"kB", "KB", "MB", "GB", "TB", "KiB", "MiB", "GiB", "bytes", "Hz", "kHz", "MHz", "kW", "kWh", "mV", "mA", "dB",
+		"Pa", "hPa", "kPa", "MPa", "kN", "psi", "bar", "mph", "km/h", "m/s", "ppm", "ppb", "mg/L", "mg/l", "µg/L":
+		return name, true
+	}
+	return name, isCurrency(name) && !strings.ContainsAny(name, "-−(")
+}
+
+// clockUnit marks seconds that were added up from several parts.
+const clockUnit = "seconds"
+
+// timeUnit gives the usual name of a unit of time and its nanoseconds, or "" and 0.
+func timeUnit(name string) (string, float64) {
+	if len(name) > 1 {
+		name = strings.ToLower(name)
+	}
+	switch name {
+	case "ns", "nsec", "nanoseconds":
+		return "ns", 1
+	case "us", "µs", "μs", "usec", "microseconds":
+		return "us", 1e3
+	case "ms", "msec", "msecs", "millisecond", "milliseconds":
+		return "ms", 1e6
+	case "s", "sec", "secs", "second", "seconds":
+		return "s", 1e9
+	case "m", "min", "mins", "minute", "minutes":
+		return "min", 60e9
+	case "h", "hr", "hrs", "hour", "hours":
+		return "h", 3600e9
+	case "d", "day", "days":
+		return "d", 86400e9
+	case "w", "week", "weeks":
+		return "w", 7 * 86400e9
+	}
+	return "", 0
+}
+
+// CheckUnit fails for a name that [Options.Unit] cannot have.
+func CheckUnit(name string) error {
+	if unit, _ := timeUnit(name); unit == "" && name != "" {
+		return fmt.Errorf("%s is not a unit of time; use ns, us, ms, s, min, h, d or w", quote(name))
+	}
+	return nil
+}
+
+// convert changes a value from one unit of time to another, with one rounding where it can.
+func convert(v float64, from, to string) (float64, bool) {
+	_, a := timeUnit(from)
+	_, b := timeUnit(to)
+	if a >= b {
+		return v * (a / b), b > 0
+	}
+	return v / (b / a), a > 0
+}
+
+var (
+	clockDuration = regexp.MustCompile(`^(?:(-?\d+) days?,? \+?)?(-?)(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)$`)
+	isoDuration   = regexp.MustCompile(`^(-?)P(?:(\d+)D)?T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:[.,]\d+)?)S)?$`)
+	partsDuration = regexp.MustCompile(`^(-?)(?:(\d+)d ?)?(?:(\d+)h ?)?(?:(\d+)m(?:in)? ?)?(?:(\d+(?:[.,]\d+)?)s)?$`)
+)
+
+// parseSeconds reads a duration of several parts: 1m30s, PT1M30S, 0:01:30 or 0 days 00:01:30.
+func parseSeconds(text []byte) (float64, bool) {
+	of := func(part []byte) float64 {
+		v, _ := strconv.ParseFloat(strings.Replace(string(part), ",", ".", 1), 64) // an absent part is 0
+		return v
+	}
+	signed := func(sign []byte, v float64) float64 { return v * float64(1-2*len(sign)) }
+	var m [][]byte
+	switch letter := bytes.IndexAny(text, "dhm"); {
+	case bytes.IndexByte(text, ':') >= 0:
+		if m = clockDuration.FindSubmatch(text); m == nil {
+			return 0, false
+		}
+		return 86400*of(m[1]) + signed(m[2], 3600*of(m[3])+60*of(m[4])+of(m[5])), true
+	case bytes.IndexByte(text, 'P') >= 0:
+		m = isoDuration.FindSubmatch(text)
+	case letter > 0 && bytes.ContainsAny(text[letter:], "0123456789"):
+		m = partsDuration.FindSubmatch(text)
+	}
+	if m == nil {
+		return 0, false
+	}
+	return signed(m[1], 86400*of(m[2])+3600*of(m[3])+60*of(m[4])+of(m[5])), true
+}
