@@ -15,7 +15,7 @@ type bucket struct {
 }
 
 // holdBuckets keeps the rows of a cumulative table, which may come in any order.
-func (r *reading) holdBuckets(p *part, b block, limit int) error {
+func (r *series) holdBuckets(p *part, b block, limit int) error {
 	for i := range p.Len() {
 		group, row := p.Row(i)
 		r.buckets = append(r.buckets, bucket{group, row.Upper, row.Weight, r.place(b, b.line+int(p.lines[i]))})
@@ -28,7 +28,7 @@ func (r *reading) holdBuckets(p *part, b block, limit int) error {
 
 // handOnBuckets turns the buckets into intervals, as Prometheus means them: a first bucket
 // above 0 starts at 0, and one that ends at 0 holds zeros.
-func (r *reading) handOnBuckets(consume func(*Batch) error) error {
+func (r *series) handOnBuckets(consume func(*Batch) error) error {
 	slices.SortStableFunc(r.buckets, func(a, b bucket) int { return cmp.Or(a.group-b.group, cmp.Compare(a.le, b.le)) })
 	batch := Batch{AreBounds: true}
 	var below bucket

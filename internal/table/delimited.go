@@ -118,7 +118,10 @@ func (o *opener) findData(src *source, s sample) (data []row, start int, err err
 			src.units = append(src.units, bytes.Clone(bytes.Trim(unit, "()[] ")))
 		}
 	}
-	return s.rows[last+1:], s.rows[last].end, nil
+	if data, start = s.rows[last+1:], s.rows[last].end; len(data) > 0 && !o.KeepMissing {
+		start = data[0].start // an empty row under the header is no missing value
+	}
+	return data, start, nil
 }
 
 // findHeader is headerFinder.find, with what the options and a row of numbers say.

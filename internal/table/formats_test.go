@@ -1,7 +1,9 @@
 package table
 
 import (
+	"archive/zip"
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -9,9 +11,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"codeberg.org/sbinet/npyio/npy"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
 	"github.com/xuri/excelize/v2"
 	"gonum.org/v1/gonum/mat"
 )
@@ -43,12 +49,12 @@ func TestFilesFromPython(t *testing.T) {
 		{"null type", "open.parquet", auto, "(1,+Inf] (2,+Inf]"},
 		{"folder", "parts", auto, "(0,1]×8 (1,+Inf]×4"},
 		{"partitions", "parts", by("route"), "/a: (0,1]×3 (1,+Inf]×4; b: (0,1]×5"},
-		{"partition as values", "parts", column("route"), "error: only --by can use it"},
-		{"text as values", "types.parquet", column("text"), `error: column "text" holds STRING, not numbers`},
-		{"dates as values", "types.parquet", column("day"), `error: column "day" holds DATE, not numbers`},
+		{"partition as values", "parts", Options{Column: "route", Weights: None}, `error: row 1 of route=%2Fa/0.parquet: "/a"`},
+		{"text as values", "types.parquet", column("text"), `error: row 1: "b" in column "text" is not a number`},
+		{"dates as values", "types.parquet", column("day"), `error: "2024-01-02" in column "day" is not a number`},
 		{"lists", "types.parquet", column("tags.list.element"), "error: holds lists"},
 		{"infinite", "types.parquet", column("inf"),
-			`error: types.parquet: row 2: +Inf in column "inf" is not a finite number`},
+			`error: types.parquet: row 2: "+Inf" in column "inf" is not a finite number`},
 		{"negative weight", "types.parquet", Options{Column: "f64", Weights: "i8"},
 			`error: row 1: the count -1 in column "i8"`},
 
@@ -78,7 +84,7 @@ func TestFilesFromPython(t *testing.T) {
 	}
 }
 
-func workbook(t *testing.T, sheets ...[][]any) string {
+func writeWorkbook(t *testing.T, sheets ...[][]any) string {
 	t.Helper()
 	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "book.xlsx")
 	var errs []error
@@ -100,28 +106,28 @@ func workbook(t *testing.T, sheets ...[][]any) string {
 func TestWorkbooks(t *testing.T) {
 	type rows = [][]any
 	for _, c := range []reading{
-		{"one column", workbook(t, rows{{"x"}, {1.5}, {}, {2}}), auto, "1.5 2 ! dropped 1 missing value (on row 3)"},
-		{"no header", workbook(t, rows{{1.234}, {2}}), auto, "1.234 2"},
-		{"one row", workbook(t, rows{{1, 2, 3}}), auto, "1 2 3"},
-		{"open ends", workbook(t, rows{{"lower", "upper"}, {1}, {2}, {nil, 3}}), auto, "(-Inf,3] (1,+Inf] (2,+Inf]"},
-		{"decimal commas in text", workbook(t, rows{{"x"}, {1.234}, {"2,5"}}), auto, "1.234 2.5"},
-		{"--decimal leaves numbers alone", workbook(t, rows{{"x"}, {1.234}, {"2,500"}}), comma, "1.234 2.5"},
-		{"ambiguous text", workbook(t, rows{{"x"}, {1.5}, {"2,500"}}), auto,
+		{"one column", writeWorkbook(t, rows{{"x"}, {1.5}, {}, {2}}), auto, "1.5 2 ! dropped 1 missing value (on row 3)"},
+		{"no header", writeWorkbook(t, rows{{1.234}, {2}}), auto, "1.234 2"},
+		{"one row", writeWorkbook(t, rows{{1, 2, 3}}), auto, "1 2 3"},
+		{"open ends", writeWorkbook(t, rows{{"lower", "upper"}, {1}, {2}, {nil, 3}}), auto, "(-Inf,3] (1,+Inf] (2,+Inf]"},
+		{"decimal commas in text", writeWorkbook(t, rows{{"x"}, {1.234}, {"2,5"}}), auto, "1.234 2.5"},
+		{"--decimal leaves numbers alone", writeWorkbook(t, rows{{"x"}, {1.234}, {"2,500"}}), comma, "1.234 2.5"},
+		{"ambiguous text", writeWorkbook(t, rows{{"x"}, {1.5}, {"2,500"}}), auto,
 			`error: sheet "Sheet1": row 3: "2,500" is ambiguous`},
-		{"error cell", workbook(t, rows{{"a", "x"}, {"u\nv", 1}, {}, {"w", "#DIV/0!"}}), auto,
+		{"error cell", writeWorkbook(t, rows{{"a", "x"}, {"u\nv", 1}, {}, {"w", "#DIV/0!"}}), auto,
 			`error: sheet "Sheet1": row 4: "#DIV/0!" in column "x"`},
-		{"total", workbook(t, rows{{"a", "x"}, {"u", 1}, {"Total", 1}}), auto, "error: row 3: the row"},
-		{"past the first rows", workbook(t, append(rows{{"a", "x"}}, slices.Repeat(rows{{"u", 1}}, 1500)...)),
+		{"total", writeWorkbook(t, rows{{"a", "x"}, {"u", 1}, {"Total", 1}}), auto, "error: row 3: the row"},
+		{"past the first rows", writeWorkbook(t, append(rows{{"a", "x"}}, slices.Repeat(rows{{"u", 1}}, 1500)...)),
 			auto, "1×1500"},
-		{"two sheets", workbook(t, rows{{1}}, rows{{2}}), auto,
+		{"two sheets", writeWorkbook(t, rows{{1}}, rows{{2}}), auto,
 			`error: 2 sheets with numbers; pass --sheet with one of "Sheet1", "Sheet2"`},
-		{"empty", workbook(t, rows{}), auto, "error: there is no data"},
+		{"empty", writeWorkbook(t, rows{}), auto, "error: there is no data"},
 	} {
 		c.check(t, spell(ReadGroups(t.Context(), c.input, nil, c.opts)))
 	}
 	lim := defaultLimits()
 	lim.workbookBytes = 1000
-	_, _, err := readGroups(t.Context(), workbook(t, rows{{1}}), nil, auto, lim)
+	_, _, err := readGroups(t.Context(), writeWorkbook(t, rows{{1}}), nil, auto, lim)
 	wantError(t, err, "unzips to more than the limit")
 }
 
@@ -225,15 +231,124 @@ func TestDamagedLZ4Page(t *testing.T) {
 	wantError(t, err, "damaged", "lz4")
 }
 
-func TestFolderRefusals(t *testing.T) {
-	for want, second := range map[string]string{
-		"b.parquet: its columns differ": "b.parquet", "Delta table": "_delta_log",
+func TestFolders(t *testing.T) {
+	content := readTestdata(t, "open.parquet")
+	for _, c := range []reading{
+		{"notes", "README.md", auto, "(1,+Inf] (2,+Inf]"},
+		{"another format", "b.csv", auto, "error: b.csv: this is not a Parquet file"},
+		{"Delta", "_delta_log", auto, "error: Delta table"},
 	} {
-		folder := filepath.Dir(writeFile(t, "a.parquet", readTestdata(t, "open.parquet")))
-		if err := os.WriteFile(filepath.Join(folder, second), readTestdata(t, "pandas.parquet"), 0o600); err != nil {
+		folder := filepath.Dir(writeFile(t, "a.parquet", content))
+		if err := os.WriteFile(filepath.Join(folder, c.input), []byte("lower,upper\n1,2\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, _, err := ReadGroups(t.Context(), folder, nil, auto)
+		c.check(t, spell(ReadGroups(t.Context(), folder, nil, auto)))
+	}
+}
+
+func TestLinkedPartitions(t *testing.T) {
+	content := readTestdata(t, "open.parquet")
+	folder, other := filepath.Dir(writeFile(t, "a.parquet", content)), filepath.Dir(writeFile(t, "000000_0", content))
+	if err := os.Symlink(other, filepath.Join(folder, "day=2")); err != nil {
+		t.Skip("links cannot be made here:", err)
+	}
+	reading{name: "link", want: "(1,+Inf]×2 (2,+Inf]×2"}.check(t, spell(ReadGroups(t.Context(), folder, nil, auto)))
+	if err := os.Symlink(folder, filepath.Join(other, "up")); err != nil {
+		t.Fatal(err)
+	}
+	_, _, err := ReadGroups(t.Context(), folder, nil, auto)
+	wantError(t, err, "day=2/up", "count twice")
+}
+
+func TestHadoopLZ4(t *testing.T) {
+	plain, block := bytes.Repeat([]byte("page"), 50), make([]byte, 300)
+	n, err := lz4.CompressBlock(plain, block, nil)
+	framed := append([]byte{0, 0, 0, 200, 0, 0, 0, byte(n)}, block[:n]...)
+	for copies, src := range [][]byte{block[:n], slices.Concat(framed, framed)} {
+		got := make([]byte, 200*(copies+1))
+		if err := errors.Join(err, decompress(format.Lz4, got, src)); err != nil || !bytes.Equal(got[200*copies:], plain) {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
+func TestDeclaredSizes(t *testing.T) {
+	small := defaultLimits()
+	small.heldBytes, small.recordBytes = 1<<16, 1<<16
+	var page bytes.Buffer
+	if err := parquet.Write(&page, make([]struct{ X float64 }, 20_000), parquet.Compression(&parquet.Zstd)); err != nil {
+		t.Fatal(err)
+	}
+	long := strings.Repeat("a", 30_000)
+	for path, want := range map[string]string{
+		writeFile(t, "a.parquet", page.Bytes()):                                "a page is larger than the limit",
+		writeWorkbook(t, [][]any{{1, long + "1"}, {2, long + "2"}, {3, long}}): "unzips to more than the limit",
+		writeWorkbook(t, [][]any{{1, long, long, long}}):                       "row 1 is longer than the limit",
+	} {
+		_, _, err := readGroups(t.Context(), path, nil, auto, small)
 		wantError(t, err, want)
 	}
+}
+
+func TestSheetDatesAndDurations(t *testing.T) {
+	noon := time.Date(2024, 3, 1, 12, 0, 0, 0, time.UTC)
+	path := writeWorkbook(t, [][]any{{"at", "took", "ok"}, {noon, 90 * time.Second, true}, {noon, time.Hour, false}})
+	reading{name: "sheet", want: "2024-03-01 12:00:00: 90 (3600,+Inf]"}.check(t,
+		spell(ReadGroups(t.Context(), path, nil, Options{Column: "took", Event: "ok", By: []string{"at"}})))
+}
+
+// FuzzContainers covers the parsers of Parquet's pages, NumPy, and archives, which go by a file's first bytes.
+func FuzzContainers(f *testing.F) {
+	for _, name := range []string{
+		"testdata/types.parquet", "testdata/codecs.parquet", "testdata/pandas.parquet", "testdata/columns.npy",
+		casesFolder + "appended.npy", casesFolder + "two_arrays.npz", casesFolder + "merged_keys.xlsx",
+	} {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(content, "1")
+	}
+	f.Fuzz(func(t *testing.T, content []byte, name string) {
+		checkScan(t, writeFile(t, "a", content), "", column(name))
+	})
+}
+
+// FuzzSheet changes a sheet inside its archive, whose checksum stops most changes from outside.
+func FuzzSheet(f *testing.F) {
+	f.Add(`<row r="2"><c r="B2" t="inlineStr"><is><t>x</t></is></c></row><row><c r="B3" s="1"><v>1.5</v></c>` +
+		`<c t="s"><v>0</v></c><c><f>1+1</f></c></row><mergeCell ref="B2:B3"/>`)
+	f.Fuzz(func(t *testing.T, sheet string) {
+		var file bytes.Buffer
+		archive := zip.NewWriter(&file)
+		err := archive.AddFS(fstest.MapFS{
+			"xl/workbook.xml":            {Data: []byte(`<w><sheets><sheet name="a" id="1"/></sheets></w>`)},
+			"xl/_rels/workbook.xml.rels": {Data: []byte(`<r><Relationship Id="1" Target="a.xml"/></r>`)},
+			"xl/styles.xml":              {Data: []byte(`<s><cellXfs><xf/><xf numFmtId="14"/></cellXfs></s>`)},
+			"xl/a.xml":                   {Data: []byte(sheet)},
+		})
+		if err = errors.Join(err, archive.Close()); err != nil {
+			t.Fatal(err)
+		}
+		checkScan(t, writeFile(t, "a.xlsx", file.Bytes()), "", auto)
+	})
+}
+
+func FuzzArrowSchema(f *testing.F) {
+	message, err := base64.StdEncoding.DecodeString("/////3AAAAAQAAAAAAAKAAwABgAFAAgACgAAAAABBAAMAAAACAAIAAAABAAIAAAABAAA" +
+		"AAEAAAAUAAAAEAAUAAgABgAHAAwAAAAQABAAAAAAAAESEAAAABwAAAAEAAAAAAAAAAcAAABlbGFwc2VkAAQABAAEAAAA")
+	units := func(message []byte) map[string]string {
+		return arrowDurations([]format.KeyValue{{Key: "ARROW:schema", Value: base64.StdEncoding.EncodeToString(message)}})
+	}
+	if got := units(message); err != nil || got["elapsed"] != "ms" {
+		f.Fatalf("got %v, %v", got, err)
+	}
+	f.Add(message)
+	f.Fuzz(func(t *testing.T, message []byte) {
+		for _, unit := range units(message) {
+			if err := CheckUnit(unit); err != nil {
+				t.Error(err)
+			}
+		}
+	})
 }

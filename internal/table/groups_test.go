@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,20 +33,26 @@ func spell(groups []Group, contents Contents, err error) string {
 			members = append(members, strings.Join(append(items, g.Err.Error()), " "))
 			continue
 		}
-		values, weights := g.Data.Points()
-		for i, v := range values {
-			items = append(items, strings.TrimSuffix(fmt.Sprintf("%v×%v", v, weights[i]), "×1"))
-		}
-		intervals := g.Data.Buckets()
-		if intervals == nil {
-			intervals = g.Data.Intervals()
-		}
-		for _, row := range intervals {
-			items = append(items, strings.TrimSuffix(fmt.Sprintf("(%v,%v]×%v", row.Lower, row.Upper, row.Weight), "×1"))
-		}
+		items = append(items, spellData(g.Data))
 		members = append(members, strings.Join(items, " "))
 	}
 	return strings.Join(append([]string{strings.Join(members, "; ")}, contents.Warnings...), " ! ")
+}
+
+func spellData(data *empirical.Data) string {
+	var items []string
+	values, weights := data.Points()
+	for i, v := range values {
+		items = append(items, strings.TrimSuffix(fmt.Sprintf("%v×%v", v, weights[i]), "×1"))
+	}
+	intervals := data.Buckets()
+	if intervals == nil {
+		intervals = data.Intervals()
+	}
+	for _, row := range intervals {
+		items = append(items, strings.TrimSuffix(fmt.Sprintf("(%v,%v]×%v", row.Lower, row.Upper, row.Weight), "×1"))
+	}
+	return strings.Join(items, " ")
 }
 
 // A reading is an input and its spelling, or "error: " and a part of the message.
@@ -107,12 +112,14 @@ var tables = []reading{
 		"3 (-Inf,1]×4 (2,+Inf]×4"},
 	{"all open", "lower,upper\n1,\n2,\n", auto, "(1,+Inf] (2,+Inf]"},
 	{"whole ends with --decimal", "lower,upper\n1,2\n3,4\n", comma, "(1,2] (3,4]"},
+	{"commas that separate and mark", "a,b\n1,6\n2,4\n\"3,5\",1\n", Options{Dialect: comma.Dialect, Column: "a"}, "1 2 3.5"},
 	{"thousands in counts", "lower,upper,count\n0.5,1,\"1,234\"\n", auto, "(0.5,1]×1234"},
 	{"no ends or no count", "lower,upper,count\n0,1,2\nNA,NA,3\n,Inf,1\n1,2,\n", auto,
 		"(0,1]×2 ! dropped 3 incomplete rows (first on line 3)"},
-	{"counts by another name", "lower,upper,freq\n0,1,2\n", auto,
-		`(0,1] ! each interval counts once; if column "freq" holds counts, pass --weights "freq"`},
-	{"one end as values", "lower,upper,count\n0,1,2\n", column("upper"), "1"},
+	{"counts by another name", "lower,upper,freq\n0,1,2\n", auto, "(0,1]×2"},
+	{"other numbers beside bounds", "lower,upper,homes\n0,1,2\n", auto, `error: pass --weights "homes", or --weights none`},
+	{"other numbers that are no counts", "lower,upper,age\n0,1,2\n", weights(None), "(0,1]"},
+	{"one end as values", "lower,upper,count\n0,1,2\n", Options{Column: "upper", Weights: None}, "1"},
 	{"negative count", "lower,upper,count\n0,1,2\n1,2,-3\n", auto,
 		`error: line 3: the count -3 in column "count" is negative`},
 	{"infinite count", "lower,upper,count\n0,1,Inf\n", auto, `error: line 2: "Inf" in column "count" is not a finite`},
@@ -129,7 +136,12 @@ var tables = []reading{
 	{"weights", "value,count\n1,2\n3,0.5\n1,1\n9,0\n", weights("count"), "1×3 3×0.5"},
 	{"weights with no header", "1,5\n2,5\n", weights("2"), "1×5 2×5"},
 	{"weights in one row", "1,5\n", weights("2"), "1×5"},
-	{"weights not asked for", "value,count\n1,2\n", auto, `error: pass --weights "count"`},
+	{"frequency table", "value,count\n1,2\n3,1\n", auto, "1×2 3"},
+	{"frequency table from R", `"","Var1","Freq"` + "\n\"1\",5,2\n\"2\",7,1\n", column("Var1"), "5×2 7"},
+	{"counts beside repeats", "x,count\n1,2\n1,3\n", column("x"), `error: pass --weights "count", or --weights none`},
+	{"counts that are none", "x,count\n1,2\n4,3\n", Options{Column: "x", Weights: None}, "1 4"},
+	{"counts by year", "year,count\n1860,2\n1861,3\n", auto, "error: there are 2 numeric columns"},
+	{"index or values", ",count\n0,2\n1,3\n", auto, "error: could be row numbers"},
 	{"unknown weights", "x,w\n1,2\n", weights("v"), `error: no column "v"; pass --weights with one of "x", "w"`},
 	{"weights as values", "x,w\n1,2\n", Options{Column: "w", Weights: "w"}, `error: column "w" is given twice`},
 	{"only weights", "w\n1\n", weights("w"), "error: no column is left for the values"},
@@ -142,8 +154,7 @@ var tables = []reading{
 	{"groups by position", "1,5\n2,6\n", by("1"), "1: 5; 2: 6"},
 	{"NA is a region", "g,x\nNA,1\n,2\n", by("g"),
 		`: 2; NA: 1 ! column "g" is empty in some rows, which are grouped under ""`},
-	{"Latin-1 group", "g,x\n\xe9,1\n", by("g"),
-		"\xe9: 1 ! \"\\xe9\" is not UTF-8, so some letters will be lost; save the file in UTF-8"},
+	{"Latin-1 group", "g,x\n\xe9,1\n", by("g"), "error: --encoding"},
 	{"a note is no group", "g,x\nu,1\nSource: lab\n", by("g"), "u: 1 ! dropped 1 missing value (on line 3)"},
 	{"groups with no data", "g,lower,upper,count\na,0,1,0\nb,0,1,2\nc,,,\n", by("g"),
 		"a: every weight is 0, so there are no observations; b: (0,1]×2; " +
@@ -154,8 +165,8 @@ var tables = []reading{
 	{"group twice", "g,x\nu,1\n", by("g", "1"), `error: column "g" is given twice`},
 
 	{"sheet of text", "1\n", sheet("a"), "error: leave out --sheet"},
-	{"Parquet in a pipe", "PAR1\x15\x00", auto, "error: named .parquet"},
-	{"NumPy in a pipe", "\x93NUMPY\x01\x00", auto, "error: named .npy"},
+	{"Parquet in a pipe", "PAR1\x15\x00", auto, "error: save it as a file"},
+	{"NumPy in a pipe", "\x93NUMPY\x01\x00", auto, "error: save it as a file"},
 }
 
 func TestTables(t *testing.T) { checkTexts(t, tables) }
@@ -191,7 +202,7 @@ func TestGroupsRoundTrip(t *testing.T) {
 			t.Fatalf("%q gave %s", text, spell(groups, contents, err))
 		}
 		for _, g := range groups {
-			if data, _ := empirical.FromIntervals(want[g.Key[0]]); !reflect.DeepEqual(g.Data, data) {
+			if data, _ := empirical.FromIntervals(want[g.Key[0]]); spellData(g.Data) != spellData(data) {
 				t.Fatalf("%q gave %s", text, spell(groups, contents, err))
 			}
 		}
@@ -255,27 +266,34 @@ func TestTooLargeToHold(t *testing.T) {
 }
 
 func FuzzReadGroups(f *testing.F) {
-	for _, c := range slices.Concat(tables, scrapes) {
-		f.Add(c.input, c.opts.Column, c.opts.Weights, strings.Join(c.opts.By, ","), c.opts.Metric)
+	for _, c := range slices.Concat(tables, scrapes, records, untidy) {
+		o := c.opts
+		f.Add(c.input, o.Column, o.Weights, strings.Join(o.By, ","), o.Metric, o.Event, o.Entry, o.Time, o.Unit)
 	}
-	f.Fuzz(func(t *testing.T, text, column, weights, by, metric string) {
-		lim := defaultLimits()
-		lim.sampleBytes, lim.blockBytes = 64, 16
-		byColumns := strings.FieldsFunc(by, func(r rune) bool { return r == ',' })
-		opts := Options{Column: column, Weights: weights, Metric: metric, By: byColumns}
-		lastGroup := 0
-		contents, err := scan(t.Context(), "-", strings.NewReader(text), opts, lim, func(b *Batch) error {
-			for i := range b.Len() {
-				group, row := b.Row(i)
-				if _, err := empirical.FromIntervals([]empirical.Interval{row, {Weight: 1}}); err != nil {
-					t.Errorf("handed on %v: %v", row, err)
-				}
-				lastGroup = max(lastGroup, group)
-			}
-			return nil
+	f.Fuzz(func(t *testing.T, text, column, weights, by, metric, event, entry, time, unit string) {
+		checkScan(t, "-", text, Options{
+			Column: column, Weights: weights, Metric: metric, Event: event, Entry: entry, Time: time, Unit: unit,
+			By: strings.FieldsFunc(by, func(r rune) bool { return r == ',' }), WantTime: len(text)%2 == 0,
 		})
-		if err == nil && (lastGroup >= len(contents.Keys) || len(contents.Order()) != len(contents.Keys)) {
-			t.Errorf("group %d has no key among %q", lastGroup, contents.Keys)
-		}
 	})
+}
+
+// checkScan asks of any input that it is refused, or gives valid rows whose groups have keys.
+func checkScan(t *testing.T, path, stdin string, opts Options) {
+	t.Helper()
+	lim, lastGroup := defaultLimits(), 0
+	lim.sampleBytes, lim.blockBytes, lim.heldBytes = 64, 16, 1<<20
+	contents, err := scan(t.Context(), path, strings.NewReader(stdin), opts, lim, func(b *Batch) error {
+		for i := range b.Len() {
+			group, row := b.Row(i)
+			if _, err := empirical.FromIntervals([]empirical.Interval{row, {Weight: 1}}); err != nil {
+				t.Errorf("handed on %v: %v", row, err)
+			}
+			lastGroup = max(lastGroup, group)
+		}
+		return nil
+	})
+	if err == nil && (lastGroup >= len(contents.Keys) || len(contents.Order()) != len(contents.Keys)) {
+		t.Errorf("group %d has no key among %q", lastGroup, contents.Keys)
+	}
 }

@@ -42,10 +42,10 @@ var scrapes = []reading{
 		"200//b: (0,1] (1,+Inf]×0; 500//a: (0,1]×2 (1,+Inf]×4; //a: (0,1]×7.5 (1,+Inf]×2.5"},
 	{"other labels summed", scrape, metric("http", "route"), "/a: (0,1]×9.5 (1,+Inf]×6.5; /b: (0,1] (1,+Inf]×0"},
 	{"one series by its label", bucketLines("1.5", "2", "+Inf", "5"), metric("m", "job"), "x: " + twoBuckets},
-	{"negative values", bucketLines("0", "1", "2", "1", "+Inf", "3"), metric("m"), "(-Inf,0] (0,2]×0 (2,+Inf]×2"},
+	{"zeros", bucketLines("0", "1", "2", "1", "+Inf", "3"), metric("m"), "0 (2,+Inf]×2"},
 
-	{"no --metric", scrape, auto, "error: this is Prometheus text; pass --metric"},
-	{"no --metric after grep", bucketLines("1", "2", "+Inf", "5"), auto, "error: this is Prometheus text; pass --metric"},
+	{"no --metric", scrape, auto, "error: there are 2 histograms; pass --metric"},
+	{"no --metric after grep", bucketLines("1", "2", "+Inf", "5"), auto, "(0,1]×2 (1,+Inf]×3"},
 	{"unknown metric", scrape, metric("token"),
 		`error: no histogram "token"; pass --metric with one of "http", "wait_seconds"`},
 	{"not a scrape", "x\n1\n", metric("m"), "error: there are no Prometheus histograms"},

@@ -43,7 +43,7 @@ func keyOf(cell []byte) levelKey {
 		"agree", "present", "positive", "pos", "pass", "passed", "success", "correct", "right", "on", "for", "yea", "aye",
 		"accept", "approve", "support"):
 		return levelKey{rank: yesWord, text: strings.ToLower(string(cell))}
-	case equalsAny(cell, "no", "n", "false", "f", "-", "nein", "non", "nee", "nej", "nei", "não", "nie", "falsch", "faux",
+	case equalsAny(cell, "no", "n", "false", "f", "-", "none", "nein", "non", "nee", "nej", "nei", "não", "nie", "falsch", "faux",
 		"disagree", "absent", "negative", "neg", "fail", "failure", "incorrect", "wrong", "off", "against", "nay",
 		"reject", "disapprove", "oppose"):
 		return levelKey{rank: noWord, text: strings.ToLower(string(cell))}

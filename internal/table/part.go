@@ -65,6 +65,10 @@ func (p *part) parse(r *roles, b block, mark byte) {
 // addPlainLines is the fast path: it takes lines with no quotes whose value is a bare number.
 func (p *part) addPlainLines(w *walker) {
 	values, lines, text, line := p.Lower, p.lines, w.rest, int32(w.nextLine-w.block.line)
+	mark := p.mark
+	if mark == w.sep { // outside quotes it separates
+		mark = 0
+	}
 	for isList := p.text.columns == 1; len(text) > 0; line++ {
 		start, end := 0, 0
 		if !isList { // a list needs no search for the end of its lines
@@ -72,7 +76,7 @@ func (p *part) addPlainLines(w *walker) {
 				break
 			}
 		}
-		v, n := parsePrefix(text[start:], p.mark)
+		v, n := parsePrefix(text[start:], mark)
 		if isList {
 			end = n
 		}

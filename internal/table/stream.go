@@ -16,15 +16,15 @@ type stream struct {
 	limits  limits
 	consume func(*Batch) error
 
-	src      *source
-	readings []*reading
-	groups   keyIndex
-	mark     byte
-	bytes    int // of text so far
+	src    *source
+	series []*series
+	groups keyIndex
+	mark   byte
+	bytes  int // of text so far
 }
 
-// A reading is all that the parts so far say of one column of values.
-type reading struct {
+// A series is all that the parts so far say of one column of values.
+type series struct {
 	*roles
 	rows         int
 	gaps, unseen gaps
@@ -43,7 +43,7 @@ func (s *stream) read(ctx context.Context, src *source) (Contents, error) {
 	}
 	var columns []int
 	for _, r := range all {
-		s.readings, columns = append(s.readings, &reading{roles: r, dropped: map[int]int{}}), append(columns, r.taken...)
+		s.series, columns = append(s.series, &series{roles: r, dropped: map[int]int{}}), append(columns, r.taken...)
 	}
 	s.src, s.mark = src, cmp.Or(byte(s.Decimal), src.mark)
 	if err := processBlocks(ctx, src, columns, s.begin, s.finish); err != nil {
@@ -54,11 +54,11 @@ func (s *stream) read(ctx context.Context, src *source) (Contents, error) {
 
 func (s *stream) begin(b block, parts *[]part) func() {
 	if *parts == nil {
-		*parts = make([]part, len(s.readings))
+		*parts = make([]part, len(s.series))
 	}
 	mark := s.mark
 	return func() {
-		for i, r := range s.readings {
+		for i, r := range s.series {
 			(*parts)[i].parse(r.roles, b, mark)
 		}
 	}
@@ -66,7 +66,7 @@ func (s *stream) begin(b block, parts *[]part) func() {
 
 func (s *stream) finish(b block, parts *[]part) (err error) {
 	s.bytes += len(b.text)
-	for i, r := range s.readings {
+	for i, r := range s.series {
 		p := &(*parts)[i]
 		if errors.Is(p.err, errNeedsDecimal) {
 			if s.mark == 0 {
@@ -89,7 +89,7 @@ func (s *stream) finish(b block, parts *[]part) (err error) {
 	return nil
 }
 
-func (s *stream) add(r *reading, p *part, b block) error {
+func (s *stream) add(r *series, p *part, b block) error {
 	if s.groups.resolve(&p.keys, p.Groups, p.dropped); s.groups.len() > s.limits.groups || s.groups.bytes > s.limits.keyBytes {
 		return fmt.Errorf("there are more than the limit of %d groups, or %d MiB of keys; "+
 			"pass --by with columns that have fewer distinct values", s.limits.groups, s.limits.keyBytes>>20)
@@ -136,13 +136,13 @@ func (b *Batch) scale(factor float64) {
 }
 
 func (s *stream) contents() (Contents, error) {
-	first := s.readings[0]
+	first := s.series[0]
 	c := Contents{IsMetric: s.src.areHistograms, Keys: s.groups.keys(len(first.by)), Warnings: s.src.warnings}
-	for _, r := range s.readings {
+	for _, r := range s.series {
 		if err := s.check(r); err != nil {
 			return Contents{}, err
 		}
-		c.Columns, c.Warnings = append(c.Columns, r.measure()), append(c.Warnings, r.warnings(len(s.readings) > 1)...)
+		c.Columns, c.Warnings = append(c.Columns, r.measure()), append(c.Warnings, r.warnings(len(s.series) > 1)...)
 	}
 	for j, column := range first.by {
 		c.By = append(c.By, strings.ToValidUTF8(first.title(column), "\ufffd"))
@@ -158,7 +158,7 @@ func (s *stream) contents() (Contents, error) {
 }
 
 // check refuses what only the whole file shows, and hands on cumulative buckets.
-func (s *stream) check(r *reading) error {
+func (s *stream) check(r *series) error {
 	dropped := r.gaps.rows + r.unseen.rows
 	switch {
 	case r.rows == 0 && dropped == 0:
@@ -186,7 +186,7 @@ func (s *stream) check(r *reading) error {
 	return r.totals.refuse(r.value >= 0 && r.extent.count == r.rows)
 }
 
-func (r *reading) measure() Measure {
+func (r *series) measure() Measure {
 	m := Measure{Name: r.metric, Unit: cmp.Or(r.units.name, r.headerUnit(), r.unit), dropped: r.dropped}
 	if _, ok := convert(1, m.Unit, r.unit); ok {
 		m.Unit = r.unit
@@ -203,7 +203,7 @@ func (r *reading) measure() Measure {
 	return m
 }
 
-func (r *reading) warnings(nameColumn bool) (warnings []string) {
+func (r *series) warnings(nameColumn bool) (warnings []string) {
 	noun, detail := "missing value", ""
 	if max(r.upper, r.weights, r.entry, r.event, r.time) >= 0 {
 		noun = "incomplete row"

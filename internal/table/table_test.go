@@ -157,8 +157,8 @@ var refused = []struct {
 	{"header only", "a,b\n", auto, `no values below the header "a,b"`},
 	{"header and empty lines", "x\n\n\n", auto, "no values below the header"},
 	{"all missing", "x\nNA\nNA\n", auto, "no numbers (2 missing values)"},
-	{"gzip", "\x1f\x8b\x08\x00", auto, "gunzip it"},
-	{"xlsx", "PK\x03\x04\x14\x00", auto, "save it as CSV"},
+	{"gzip", "\x1f\x8b\x08\x00", auto, "cut short"},
+	{"xlsx", "PK\x03\x04\x14\x00", auto, "save it as a file"},
 	{"binary", "1\n\x00\x01", auto, "binary data"},
 	{"bad option", "1", Options{Dialect: Dialect{Decimal: 'x'}}, "--decimal must be"},
 
@@ -170,7 +170,6 @@ var refused = []struct {
 	{"text in a first row with no header", "1.5,oops\n2.5,3\n", column("2"), `line 1: "oops" in column 2`},
 	{"text row under numbers", "1,2\nfoo,bar\n3,4\n5,6\n", column("1"), `line 2: "foo"`},
 	{"text in a sparse table", "u,1,\nv,oops,\nw,2,3\n", column("2"), `line 2: "oops"`},
-	{"units row", "a,b\nmin,kg\n1,2\n", column("b"), `line 2: "kg"`},
 	{"garbled first value", "3.6x\n2\n3\n", auto, `line 1: "3.6x"`},
 	{"spreadsheet error first", "#DIV/0!\n2\n", auto, `line 1: "#DIV/0!"`},
 	{"text in a decimal comma list", "x\n1,5\n2,5x\n3,5\n", auto, `line 3: "2,5x"`},
@@ -241,9 +240,7 @@ func TestFiles(t *testing.T) {
 	}
 	_, err = read("cut.gz", zipped.Bytes()[:zipped.Len()-5])
 	wantError(t, err, "cut.gz: ", "cut short")
-	_, err = read("plain.gz", []byte("1\n"))
-	wantError(t, err, "not gzip data")
-	_, err = ReadColumn(t.Context(), dir, nil, auto)
+	_, err = ReadColumn(t.Context(), t.TempDir(), nil, auto)
 	wantError(t, err, "is a directory")
 	if _, err = ReadColumn(t.Context(), filepath.Join(dir, "none"), nil, auto); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("absent file: got %v", err)

@@ -122,11 +122,12 @@ func (t *totalsCheck) findSum() (rowNote, bool) {
 	for _, rows := range [][]rowNote{t.head, backwards} {
 		var totals []rowNote
 		sum, grand, terms, summed, rest := 0.0, 0.0, 0, 0, 0
-		for _, n := range rows {
+		for i, n := range rows {
 			isTotal := terms > 1 && isSum(n.value, sum, terms)
 			isMean := terms > 2 && !isWhole(n.value) && math.Abs(n.value-sum/float64(terms)) <= stepOf(n.value)/2
+			isNamed := isTotal && hasWord(n.label, "total", "subtotal", "sum") || isMean && hasWord(n.label, "mean", "average")
 			switch {
-			case isTotal && hasWord(n.label, "total", "subtotal", "sum"), isMean && hasWord(n.label, "mean", "average"):
+			case isNamed && !slices.ContainsFunc(rows[:i], func(other rowNote) bool { return other.label == n.label }):
 				return n, true
 			case isTotal && isLikely(n):
 				totals, grand, summed = append(totals, n), grand+sum, summed+terms
