@@ -63,7 +63,8 @@ func (a *app) distanceCommand() *cobra.Command {
 	}
 	flags.StringVar(&f.shared.Event, "event", "",
 		"the `COLUMN[=VALUE]` that marks failures, which every row must be; or none if no column is a status")
-	flags.StringVar(&f.shared.Censored, "censored", "", "the `COLUMN[=VALUE]` that marks censored rows, of which there must be none")
+	flags.StringVar(&f.shared.Censored, "censored", "",
+		"the `COLUMN[=VALUE]` that marks censored rows, of which there must be none")
 	f.shared.registerValues(flags)
 	return cmd
 }
@@ -84,7 +85,8 @@ func (a *app) distance(ctx context.Context, arguments []string, f distanceFlags)
 		}
 	}
 	if units[0] != "" && units[1] != "" && units[0] != units[1] {
-		return fmt.Errorf("the files are in %.20q and %.20q; pass --unit to convert durations, or write both in one unit",
+		return fmt.Errorf("the files are in %.20q and %.20q; pass --unit to convert durations, "+
+			"or write both in one unit",
 			units[0], units[1])
 	}
 	var result struct {

@@ -28,7 +28,8 @@ func (f *inputFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Event, "event", "",
 		"the `COLUMN[=VALUE]` that marks failures, so that other rows are right-censored; or none")
 	flags.StringVar(&f.Censored, "censored", "", "the `COLUMN[=VALUE]` that marks right-censored rows")
-	flags.StringVar(&f.Entry, "entry", "", "the `COLUMN` that each row had to exceed to be seen: late entry, a deductible")
+	flags.StringVar(&f.Entry, "entry", "",
+		"the `COLUMN` that each row had to exceed to be seen: late entry, a deductible")
 	flags.StringVar(&f.Lower, "lower", "", "the `COLUMN` of lower bounds; an empty one is open (default lower)")
 	flags.StringVar(&f.Upper, "upper", "", "the `COLUMN` of upper bounds; an empty one is open (default upper)")
 	flags.StringVar(&f.Time, "time", "", "the `COLUMN` of dates or years")
@@ -42,7 +43,8 @@ const sheetUsage = "the Excel sheet's `NAME` or position (default the only one w
 
 // registerValues adds the flags that say how any column of values is written.
 func (f *inputFlags) registerValues(flags *pflag.FlagSet) {
-	flags.Var(parsedFlag(f.setUnit), "unit", "convert durations such as 247ms to this `UNIT`: ns, us, ms, s, min, h, d or w")
+	flags.Var(parsedFlag(f.setUnit), "unit",
+		"convert durations such as 247ms to this `UNIT`: ns, us, ms, s, min, h, d or w")
 	registerDialect(flags, &f.Dialect)
 	flags.BoolVar(&f.AllRows, "all-rows", false, "take rows that look like totals for data")
 }
@@ -54,7 +56,8 @@ func registerDialect(flags *pflag.FlagSet, d *table.Dialect) {
 		d.Encoding = name
 		return table.CheckEncoding(name)
 	}), "encoding", "the `NAME` of a text encoding other than UTF-8 or UTF-16, such as windows-1252")
-	flags.Var(namesFlag(&d.Missing), "missing", "more comma-separated `CODES` for a missing value, such as -999; or none")
+	flags.Var(namesFlag(&d.Missing), "missing",
+		"more comma-separated `CODES` for a missing value, such as -999; or none")
 	flags.Var(choiceFlag(&d.Header, "yes", "no"), "header", "whether an ambiguous first row has names: `yes|no`")
 }
 

@@ -73,7 +73,8 @@ func (g *Groups) grow(rows int) error {
 func (g *Groups) Rows(group int) (rows []empirical.Interval) {
 	if group < len(g.sketches) {
 		rows = g.sketches[group].Buckets()
-	} else if group < len(g.intervals) {
+	}
+	if group < len(g.intervals) {
 		for ends, count := range g.intervals[group] {
 			rows = append(rows, empirical.Interval{Lower: ends[0], Upper: ends[1], Weight: count})
 		}

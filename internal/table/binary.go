@@ -138,14 +138,16 @@ func (r *binaryReader) thirdLevel(b block) error {
 		!slices.ContainsFunc(ls, func(l level) bool { return l.key.rank == labelLevel && l.line < record.line }):
 		return lineError{place{line: record.line}, errSummary(string(record.raw), "; delete it")}
 	}
-	remedy := "correct it, pass it to --missing if it is no answer, recode the column to two levels, or leave it out with --columns"
+	remedy := "correct it, pass it to --missing if it is no answer, recode the column to two levels, " +
+		"or leave it out with --columns"
 	notCount := func(l level) bool { return l.key.rank != numberLevel || l.key.value < 0 }
 	if r.weights < 0 && !slices.ContainsFunc(ls, notCount) {
 		remedy += "; if it holds counts, name it with --weights"
 	}
 	ls = ls.oddOneLast()
 	return lineErrorf(ls[2].line, "column %s has a third level, %s, beside %s (line %d) and %s (line %d); %s",
-		r.describeVariable(j), quote(ls[2].label), quote(ls[0].label), ls[0].line, quote(ls[1].label), ls[1].line, remedy)
+		r.describeVariable(j), quote(ls[2].label), quote(ls[0].label), ls[0].line, quote(ls[1].label), ls[1].line,
+		remedy)
 }
 
 // sortLevels puts the level that counts as 1 second, and returns the variables that this changed.

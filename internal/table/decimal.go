@@ -20,7 +20,8 @@ type markEvidence struct {
 // groupsThousands reports whether cells like 1.130 stand beside whole numbers as thousands
 // would. A writer of fractions pads all of them or none, and money has no third decimal.
 func (e *markEvidence) groupsThousands() bool {
-	return e.doubtful != nil && e.largestWhole < 1000 && (e.largestWhole >= 100 || e.largestWhole > 0 && e.padded || e.money)
+	return e.doubtful != nil && e.largestWhole < 1000 &&
+		(e.largestWhole >= 100 || e.largestWhole > 0 && e.padded || e.money)
 }
 
 // detectDecimal finds the decimal mark in the first block that needs one. A cell

@@ -96,7 +96,8 @@ func (r *roles) weighValues() error {
 	}
 	alone, distinct := !slices.ContainsFunc(r.numericCandidates(), isOther), r.rowsDiffer(r.taken)
 	switch {
-	case equalsAny(name, "n", "proportion") && (!alone || !distinct), equalsAny(name, "freq", "frequency") && !whole && !alone:
+	case equalsAny(name, "n", "proportion") && (!alone || !distinct), equalsAny(name, "freq", "frequency") && !whole &&
+		!alone:
 		return nil // a measurement of its own
 	case !distinct || !whole || !alone || equalsAny(name, "n", "proportion"):
 		return r.errWeights([]int{counts}, "value")

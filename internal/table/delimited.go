@@ -49,8 +49,9 @@ func (o *opener) openDelimited(blocks *blockReader, isSheet bool) (*source, erro
 		return nil, fmt.Errorf("there is no data in the first %d lines; delete those above the table", countLines(head))
 	}
 	if o.levels != nil && o.Header == "" && src.names == nil && couldBeNames(data[0]) {
-		src.warnings = append(src.warnings, fmt.Sprintf("took %s on %v for data; if it is the header, pass --header yes",
-			quote(data[0].raw), src.place(block{}, data[0].line)))
+		src.warnings = append(src.warnings,
+			fmt.Sprintf("took %s on %v for data; if it is the header, pass --header yes",
+				quote(data[0].raw), src.place(block{}, data[0].line)))
 	}
 	src.complete = complete && len(s.rows) < maxSampleRows
 	src.text.oneLine = src.names == nil && len(data) == 1 && data[0].kinds[0] != word && complete &&

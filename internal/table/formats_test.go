@@ -49,7 +49,8 @@ func TestFilesFromPython(t *testing.T) {
 		{"null type", "open.parquet", auto, "(1,+Inf] (2,+Inf]"},
 		{"folder", "parts", auto, "(0,1]×8 (1,+Inf]×4"},
 		{"partitions", "parts", by("route"), "/a: (0,1]×3 (1,+Inf]×4; b: (0,1]×5"},
-		{"partition as values", "parts", Options{Column: "route", Weights: None}, `error: row 1 of route=%2Fa/0.parquet: "/a"`},
+		{"partition as values", "parts", Options{Column: "route", Weights: None},
+			`error: row 1 of route=%2Fa/0.parquet: "/a"`},
 		{"text as values", "types.parquet", column("text"), `error: row 1: "b" in column "text" is not a number`},
 		{"dates as values", "types.parquet", column("day"), `error: "2024-01-02" in column "day" is not a number`},
 		{"lists", "types.parquet", column("tags.list.element"), "error: holds lists"},
@@ -59,7 +60,8 @@ func TestFilesFromPython(t *testing.T) {
 			`error: row 1: the count -1 in column "i8"`},
 
 		{"report", "report.xlsx", auto, "1e-07 0.1234567890123 2.5 ! dropped 1 missing value (on row 7)"},
-		{"report by site", "report.xlsx", Options{Dialect: Dialect{Sheet: "data"}, Column: "load (kN)", By: []string{"site"}},
+		{"report by site", "report.xlsx",
+			Options{Dialect: Dialect{Sheet: "data"}, Column: "load (kN)", By: []string{"site"}},
 			"a|b: 0.1234567890123; c: 1e-07 2.5 ! dropped 1 missing value (on row 7)"},
 		{"sheet by position", "report.xlsx", sheet("3"), "1"},
 		{"unknown sheet", "report.xlsx", sheet("x"),
@@ -106,10 +108,12 @@ func writeWorkbook(t *testing.T, sheets ...[][]any) string {
 func TestWorkbooks(t *testing.T) {
 	type rows = [][]any
 	for _, c := range []reading{
-		{"one column", writeWorkbook(t, rows{{"x"}, {1.5}, {}, {2}}), auto, "1.5 2 ! dropped 1 missing value (on row 3)"},
+		{"one column", writeWorkbook(t, rows{{"x"}, {1.5}, {}, {2}}), auto,
+			"1.5 2 ! dropped 1 missing value (on row 3)"},
 		{"no header", writeWorkbook(t, rows{{1.234}, {2}}), auto, "1.234 2"},
 		{"one row", writeWorkbook(t, rows{{1, 2, 3}}), auto, "1 2 3"},
-		{"open ends", writeWorkbook(t, rows{{"lower", "upper"}, {1}, {2}, {nil, 3}}), auto, "(-Inf,3] (1,+Inf] (2,+Inf]"},
+		{"open ends", writeWorkbook(t, rows{{"lower", "upper"}, {1}, {2}, {nil, 3}}), auto,
+			"(-Inf,3] (1,+Inf] (2,+Inf]"},
 		{"decimal commas in text", writeWorkbook(t, rows{{"x"}, {1.234}, {"2,5"}}), auto, "1.234 2.5"},
 		{"--decimal leaves numbers alone", writeWorkbook(t, rows{{"x"}, {1.234}, {"2,500"}}), comma, "1.234 2.5"},
 		{"ambiguous text", writeWorkbook(t, rows{{"x"}, {1.5}, {"2,500"}}), auto,
@@ -266,7 +270,8 @@ func TestHadoopLZ4(t *testing.T) {
 	framed := append([]byte{0, 0, 0, 200, 0, 0, 0, byte(n)}, block[:n]...)
 	for copies, src := range [][]byte{block[:n], slices.Concat(framed, framed)} {
 		got := make([]byte, 200*(copies+1))
-		if err := errors.Join(err, decompress(format.Lz4, got, src)); err != nil || !bytes.Equal(got[200*copies:], plain) {
+		if err := errors.Join(err, decompress(format.Lz4, got, src)); err != nil ||
+			!bytes.Equal(got[200*copies:], plain) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	}
@@ -276,7 +281,8 @@ func TestDeclaredSizes(t *testing.T) {
 	small := defaultLimits()
 	small.heldBytes, small.recordBytes = 1<<16, 1<<16
 	var page bytes.Buffer
-	if err := parquet.Write(&page, make([]struct{ X float64 }, 20_000), parquet.Compression(&parquet.Zstd)); err != nil {
+	if err := parquet.Write(&page, make([]struct{ X float64 }, 20_000),
+		parquet.Compression(&parquet.Zstd)); err != nil {
 		t.Fatal(err)
 	}
 	long := strings.Repeat("a", 30_000)
@@ -335,10 +341,12 @@ func FuzzSheet(f *testing.F) {
 }
 
 func FuzzArrowSchema(f *testing.F) {
-	message, err := base64.StdEncoding.DecodeString("/////3AAAAAQAAAAAAAKAAwABgAFAAgACgAAAAABBAAMAAAACAAIAAAABAAIAAAABAAA" +
-		"AAEAAAAUAAAAEAAUAAgABgAHAAwAAAAQABAAAAAAAAESEAAAABwAAAAEAAAAAAAAAAcAAABlbGFwc2VkAAQABAAEAAAA")
+	message, err := base64.StdEncoding.DecodeString(
+		"/////3AAAAAQAAAAAAAKAAwABgAFAAgACgAAAAABBAAMAAAACAAIAAAABAAIAAAABAAA" +
+			"AAEAAAAUAAAAEAAUAAgABgAHAAwAAAAQABAAAAAAAAESEAAAABwAAAAEAAAAAAAAAAcAAABlbGFwc2VkAAQABAAEAAAA")
 	units := func(message []byte) map[string]string {
-		return arrowDurations([]format.KeyValue{{Key: "ARROW:schema", Value: base64.StdEncoding.EncodeToString(message)}})
+		return arrowDurations([]format.KeyValue{{Key: "ARROW:schema",
+			Value: base64.StdEncoding.EncodeToString(message)}})
 	}
 	if got := units(message); err != nil || got["elapsed"] != "ms" {
 		f.Fatalf("got %v, %v", got, err)

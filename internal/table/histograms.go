@@ -54,7 +54,7 @@ func (o *opener) openHistograms(ctx context.Context, r io.Reader) (*source, erro
 	for _, s := range series {
 		for j := range keys {
 			var key cell
-			if i := slices.IndexFunc(s.Labels, func(l buckets.Label) bool { return l.Name == columns.name(j) }); i >= 0 {
+			if i := slices.IndexFunc(s.Labels, func(l buckets.Label) bool { return l.Name == by[j] }); i >= 0 {
 				key.text = []byte(s.Labels[i].Value)
 			}
 			cells[j] = append(cells[j], slices.Repeat([]cell{key}, len(s.Rows))...)

@@ -12,7 +12,8 @@ import (
 
 var (
 	jsonStart  = regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`)
-	modelStart = regexp.MustCompile(`^\s*\{\s*("group":[^\n]*)?"format":\s*\d[\s\S]*"(components|variables|terms|layers)":`)
+	modelStart = regexp.MustCompile(
+		`^\s*\{\s*("group":[^\n]*)?"format":\s*\d[\s\S]*"(components|variables|terms|layers)":`)
 )
 
 func isJSON(head []byte) bool { return jsonStart.Match(head[:min(len(head), 1<<10)]) }
@@ -93,7 +94,8 @@ func (o *opener) openJSONLines(blocks *blockReader) (*source, error) {
 // eachField hands on the fields of an object that are not objects themselves. A name is valid during its call.
 func eachField(line []byte, use func(name []byte, c cell, isList bool)) error {
 	if line = trim(line); line[0] != '{' || !json.Valid(line) && !json.Valid(withoutNaN(line)) {
-		return fmt.Errorf("%s is not a whole JSON object; put one on each line, as jq -c '.[]' does for a list", quote(line))
+		return fmt.Errorf("%s is not a whole JSON object; put one on each line, as jq -c '.[]' does for a list",
+			quote(line))
 	}
 	name, starts := make([]byte, 0, 64), make([]int, 1, 8) // where the last name of each open object starts
 	for rest := line[1:]; len(starts) > 0; {

@@ -28,6 +28,17 @@ type levelKey struct {
 	text  string
 }
 
+const (
+	affirmatives = " yes y true t + ja j oui si sí sì sim da tak wahr vrai agree present positive pos pass passed " +
+		"success correct right on for yea aye accept approve support "
+	negatives = " no n false f - none nein non nee nej nei não nie falsch faux disagree absent negative neg fail " +
+		"failed failure incorrect wrong off against nay reject disapprove oppose "
+)
+
+func isAmong(word, words string) bool {
+	return !strings.Contains(word, " ") && strings.Contains(words, " "+word+" ")
+}
+
 func keyOf(cell []byte) levelKey {
 	cell = bytes.TrimSpace(cell)
 	for _, mark := range []byte{0, '.', ','} {
@@ -38,15 +49,11 @@ func keyOf(cell []byte) levelKey {
 		}
 	}
 	cell = norm.NFC.Bytes(unmarked(cell))
-	switch {
-	case equalsAny(cell, "yes", "y", "true", "t", "+", "ja", "j", "oui", "si", "sí", "sì", "sim", "da", "tak", "wahr", "vrai",
-		"agree", "present", "positive", "pos", "pass", "passed", "success", "correct", "right", "on", "for", "yea", "aye",
-		"accept", "approve", "support"):
-		return levelKey{rank: yesWord, text: strings.ToLower(string(cell))}
-	case equalsAny(cell, "no", "n", "false", "f", "-", "none", "nein", "non", "nee", "nej", "nei", "não", "nie", "falsch", "faux",
-		"disagree", "absent", "negative", "neg", "fail", "failure", "incorrect", "wrong", "off", "against", "nay",
-		"reject", "disapprove", "oppose"):
-		return levelKey{rank: noWord, text: strings.ToLower(string(cell))}
+	switch word := strings.ToLower(string(cell)); {
+	case isAmong(word, affirmatives):
+		return levelKey{rank: yesWord, text: word}
+	case isAmong(word, negatives):
+		return levelKey{rank: noWord, text: word}
 	}
 	return levelKey{rank: labelLevel, text: string(cell)}
 }

@@ -16,7 +16,8 @@ func (o *opener) openArrays(archive *zip.Reader) (*source, error) {
 	var owners []*array // of each column
 	var skipped error
 	for _, member := range archive.File {
-		a := &array{name: strings.TrimSuffix(member.Name, ".npy"), open: func() (io.Reader, error) { return member.Open() }}
+		a := &array{name: strings.TrimSuffix(member.Name, ".npy"),
+			open: func() (io.Reader, error) { return member.Open() }}
 		if err := a.readHeader(int64(min(member.UncompressedSize64, 1<<62))); err != nil {
 			skipped, a.columns, a.holds = cmp.Or(skipped, inFile(member.Name, err)), 1, listColumn
 		}

@@ -100,7 +100,8 @@ func (o *opener) openText(ctx context.Context, path string, raw io.Reader) (*sou
 		return nil, err
 	}
 	// Histograms may be protobuf, which is not text. A failure to read recurs below.
-	if head, _ := unzipped.Peek(unzipped.Size()); bytes.ContainsFunc(head[:min(len(head), 1<<10)], isBinary) && buckets.Detect("", head) {
+	head, _ := unzipped.Peek(unzipped.Size())
+	if bytes.ContainsFunc(head[:min(len(head), 1<<10)], isBinary) && buckets.Detect("", head) {
 		return o.openHistograms(ctx, unzipped)
 	}
 	text := &newlineReader{r: transform.NewReader(unzipped, unicode.BOMOverride(charset.NewDecoder()))}

@@ -179,7 +179,8 @@ func (f *parquetFile) findLeaves() error {
 		element := elements[0]
 		if elements = elements[1:]; column.Leaf() {
 			l := leaf{name: strings.Join(column.Path(), "."), decoder: column}
-			if l.holds, l.cell = cellsOf(&element, column.Type().Kind(), units[l.name]); column.MaxRepetitionLevel() > 0 {
+			l.holds, l.cell = cellsOf(&element, column.Type().Kind(), units[l.name])
+			if column.MaxRepetitionLevel() > 0 {
 				l.holds = listColumn
 			}
 			f.leaves = append(f.leaves, l)

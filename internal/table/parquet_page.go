@@ -188,7 +188,8 @@ func decompress(codec format.CompressionCodec, dst, src []byte) (err error) {
 	return err
 }
 
-// decompressHadoop reads LZ4 blocks that each follow their two sizes. Other writers gave the same name to one bare block.
+// decompressHadoop reads LZ4 blocks that each follow their two sizes. Other writers gave the same
+// name to one bare block.
 func decompressHadoop(dst, src []byte) bool {
 	for len(src) >= 8 {
 		plain, packed := int(binary.BigEndian.Uint32(src)), int(binary.BigEndian.Uint32(src[4:]))

@@ -36,7 +36,9 @@ func cellsOf(e *format.SchemaElement, kind parquet.Kind, unit string) (columnTyp
 	case *format.DecimalType:
 		return numberColumn, func(v parquet.Value) cell { return decimalCell(v, int(l.Scale)) }
 	case *format.Float16Type:
-		return numberColumn, func(v parquet.Value) cell { return stored(halfFloat(binary.LittleEndian.Uint16(v.Bytes()))) }
+		return numberColumn, func(v parquet.Value) cell {
+			return stored(halfFloat(binary.LittleEndian.Uint16(v.Bytes())))
+		}
 	case *format.IntType:
 		if !l.IsSigned && kind == parquet.Int32 {
 			return numberColumn, func(v parquet.Value) cell { return stored(float64(v.Uint32())) }

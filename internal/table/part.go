@@ -35,10 +35,13 @@ func (p *part) parse(r *roles, b block, mark byte) {
 		p.spare = p.Upper
 	}
 	p.keys.reset()
-	*p = part{roles: r, mark: mark, keys: p.keys, lines: p.lines[:0], dropped: p.dropped[:0], spare: p.spare, Batch: Batch{
-		Records: empirical.Records{Lower: p.Lower[:0], Entry: p.Entry[:0], Weight: p.Weight[:0], Time: p.Time[:0]},
-		Groups:  p.Groups[:0], AreBounds: r.upper >= 0,
-	}}
+	*p = part{
+		Batch: Batch{
+			Records: empirical.Records{Lower: p.Lower[:0], Entry: p.Entry[:0], Weight: p.Weight[:0], Time: p.Time[:0]},
+			Groups:  p.Groups[:0], AreBounds: r.upper >= 0,
+		},
+		roles: r, mark: mark, keys: p.keys, lines: p.lines[:0], dropped: p.dropped[:0], spare: p.spare,
+	}
 	if p.Lower == nil {
 		rows := max(b.count, countLines(b.text)) * 9 / 8
 		p.Lower, p.lines = make([]float64, 0, rows), make([]int32, 0, rows)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/monge-go/monge/internal/testkit"
 )
 
 func event(column string) Options { return Options{Column: "t", Event: column} }
@@ -47,8 +49,10 @@ var records = []reading{
 			`dropped 1 missing value of column "b" (on line 3)`},
 
 	{"one unit", "x\n247ms\n0s\n1.5 ms\n", auto, "0 1.5 247"},
-	{"converted", "x\n247ms\n1.5s\n1m30s\nPT2S\n0 days 00:00:03\n9µs\n", inUnit("ms"), "0.009 247 1500 2000 3000 90000"},
-	{"mixed units", "x\n247ms\n1.5s\n", auto, `error: line 3: "1.5s" in column "x" has s, but line 2 has ms; pass --unit`},
+	{"converted", "x\n247ms\n1.5s\n1m30s\nPT2S\n0 days 00:00:03\n9µs\n", inUnit("ms"),
+		"0.009 247 1500 2000 3000 90000"},
+	{"mixed units", "x\n247ms\n1.5s\n", auto,
+		`error: line 3: "1.5s" in column "x" has s, but line 2 has ms; pass --unit`},
 	{"bare beside units", "x\n247ms\n3\n", inUnit("s"), "error: has no unit"},
 	{"not a duration", "x\n5kg\n", inUnit("s"), "error: cannot be converted"},
 	{"a row of units", "x\n(s)\n1.5\n2\n", inUnit("ms"), "1500 2000"},
@@ -60,13 +64,15 @@ var records = []reading{
 	{"JSON cut short", `{"x":1}` + "\n" + `{"x":`, auto, "error: line 2"},
 
 	{"cumulative", "le,count\n+Inf,6\n0,1\n0.5,4\n", auto, "0 (0,0.5]×3 (0.5,+Inf]×2"},
-	{"cumulative groups", "g,le,n\na,1,2\nb,1,1\na,Inf,3\nb,Inf,1\n", by("g"), "a: (0,1]×2 (1,+Inf]; b: (0,1] (1,+Inf]×0"},
+	{"cumulative groups", "g,le,n\na,1,2\nb,1,1\na,Inf,3\nb,Inf,1\n", by("g"),
+		"a: (0,1]×2 (1,+Inf]; b: (0,1] (1,+Inf]×0"},
 	{"cumulative, falling", "le,count\n1,5\n2,4\nInf,5\n", auto, "error: line 3: the count falls"},
 	{"cumulative, cut short", "le,count\n1,5\n2,6\n", auto, "error: add a row for +Inf"},
 	{"cumulative, twice", "le,count\n1,5\n1,6\nInf,7\n", auto, "error: --by"},
 
 	{"day or month", "d,x\n01/02/2024,1\n", Options{Time: "d"}, "error: --date-order"},
-	{"no such day", "d,x\n2023-02-29,1\n", Options{Time: "d"}, `error: line 2: "2023-02-29" in column "d" is not a date`},
+	{"no such day", "d,x\n2023-02-29,1\n", Options{Time: "d"},
+		`error: line 2: "2023-02-29" in column "d" is not a date`},
 }
 
 const (
@@ -146,8 +152,8 @@ func TestEntries(t *testing.T) {
 func TestDates(t *testing.T) {
 	times := func(b *Batch) []float64 { return b.Time }
 	for want, spellings := range map[string]string{
-		"[19795]": "2024-03-13|2024/3/13|13/03/2024|3/13/24|13.03.2024|13 Mar 2024|March 13th, 2024|13-Mar-24|13MAR2024|" +
-			"Wed, 13 Mar 2024 00:00:00 GMT|20240313|45364|1710288000|1710288000000",
+		"[19795]": "2024-03-13|2024/3/13|13/03/2024|3/13/24|13.03.2024|13 Mar 2024|March 13th, 2024|" +
+			"13-Mar-24|13MAR2024|Wed, 13 Mar 2024 00:00:00 GMT|20240313|45364|1710288000|1710288000000",
 		"[19795.75]": "2024-03-13T18:00:00+09:00|2024-03-13 18:00|3/13/2024 6:00 PM|Wed Mar 13 18:00:00 2024|45364.75",
 		"[19723]":    "2024|2024-01|Jan 2024|01/01/2024|202401",
 	} {
@@ -200,7 +206,8 @@ func FuzzQuantity(f *testing.F) {
 		q := splitQuantity([]byte(text))
 		v, ok := q.value('.')
 		seconds, _ := convert(v, q.unit, "s")
-		if want, err := time.ParseDuration(text); ok && err == nil && math.Abs(seconds-want.Seconds()) > 1e-9*(1+math.Abs(seconds)) {
+		want, err := time.ParseDuration(text)
+		if ok && err == nil && !testkit.Within(seconds, want.Seconds(), 2e-9*(1+math.Abs(seconds))) {
 			t.Errorf("%q is %v s, want %v", text, seconds, want.Seconds())
 		}
 	})

@@ -180,7 +180,8 @@ func (r *roles) chooseValues(o Options) (err error) {
 		r.take(r.value)
 	}
 	if err == nil && r.upper >= 0 && r.event >= 0 {
-		return fmt.Errorf("the bounds already say which rows are censored; leave out %s, or pass --column", r.coding.flag)
+		return fmt.Errorf("the bounds already say which rows are censored; leave out %s, or pass --column",
+			r.coding.flag)
 	}
 	return err
 }

@@ -36,7 +36,8 @@ func takeSample(head []byte, start int, sep byte) sample {
 	records := newSplitter(block{text: head[start:], line: 1 + countLines(head[:start])}, sep)
 	for taken, cells, gap := 0, 0, false; len(records.rest) > 0; {
 		r := row{start: len(head) - len(records.rest), line: records.nextLine, afterGap: gap}
-		if taken >= maxSampleRows || taken >= minSampleRows && r.start > maxSampleBytes || taken > 1 && cells > maxCells {
+		if taken >= maxSampleRows || taken >= minSampleRows && r.start > maxSampleBytes ||
+			taken > 1 && cells > maxCells {
 			break
 		}
 		from, line := records, firstLine(records.rest)

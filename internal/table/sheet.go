@@ -160,7 +160,8 @@ func (t *sheetText) readCells() (cells []string, err error) {
 		}
 		text := t.spell(start, string(value), formula)
 		if size += len(text); size > t.limits.recordBytes {
-			return nil, refusef("row %d is longer than the limit of %d MiB; shorten it", t.row, t.limits.recordBytes>>20)
+			return nil,
+				refusef("row %d is longer than the limit of %d MiB; shorten it", t.row, t.limits.recordBytes>>20)
 		}
 		if text != "" {
 			cells = append(append(cells, make([]string, column-len(cells))...), text)

@@ -90,7 +90,8 @@ func (s *stream) finish(b block, parts *[]part) (err error) {
 }
 
 func (s *stream) add(r *series, p *part, b block) error {
-	if s.groups.resolve(&p.keys, p.Groups, p.dropped); s.groups.len() > s.limits.groups || s.groups.bytes > s.limits.keyBytes {
+	s.groups.resolve(&p.keys, p.Groups, p.dropped)
+	if s.groups.len() > s.limits.groups || s.groups.bytes > s.limits.keyBytes {
 		return fmt.Errorf("there are more than the limit of %d groups, or %d MiB of keys; "+
 			"pass --by with columns that have fewer distinct values", s.limits.groups, s.limits.keyBytes>>20)
 	}

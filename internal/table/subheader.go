@@ -89,7 +89,8 @@ func numbersAsNames(rows []row) (evidence int) {
 		}
 	}
 	switch {
-	case evidence > 0 && labelOdd && (numbersOdd || string(first.cells[filledWidth(first.cells)-1]) == strconv.Itoa(next-1)):
+	case evidence > 0 && labelOdd &&
+		(numbersOdd || string(first.cells[filledWidth(first.cells)-1]) == strconv.Itoa(next-1)):
 		return 2
 	case numbersOdd:
 		return evidence

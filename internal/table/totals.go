@@ -36,7 +36,8 @@ func (p *part) notes(b block, from, to int) (notes []rowNote) {
 		if w.line != b.line+int(p.lines[i]) {
 			continue
 		}
-		n := rowNote{value: p.Lower[i], at: p.place(b, w.line), text: string(w.raw[:min(len(w.raw), 200)]), afterGap: gap}
+		n := rowNote{value: p.Lower[i], at: p.place(b, w.line), afterGap: gap}
+		n.text = string(w.raw[:min(len(w.raw), 200)])
 		for column, text := range w.cells[:min(len(w.cells), p.width, maxCompared/10)] {
 			if s := shapeOf(text); column != p.value {
 				if n.shapes += string(rune('0' + s)); n.label == "" && s > quantityShape {
@@ -106,7 +107,8 @@ func (t *totalsCheck) findSum() (rowNote, bool) {
 		step = min(step, stepOf(n.value))
 	}
 	isSum := func(v, sum float64, terms int) bool { // each term may have been rounded
-		return sum != 0 && math.Abs(v-sum) <= min(1e-3*math.Abs(sum), step*math.Sqrt(float64(terms)))+1e-12*math.Abs(sum)
+		size := math.Abs(sum)
+		return size > 0 && math.Abs(v-sum) <= min(1e-3*size, step*math.Sqrt(float64(terms)))+1e-12*size
 	}
 	// Values of both signs often add up to one of themselves.
 	isLikely := func(n rowNote) bool { return !mixed || math.Abs(n.value) > 3*math.Sqrt(e.squares/float64(e.count)) }
@@ -125,7 +127,8 @@ func (t *totalsCheck) findSum() (rowNote, bool) {
 		for i, n := range rows {
 			isTotal := terms > 1 && isSum(n.value, sum, terms)
 			isMean := terms > 2 && !isWhole(n.value) && math.Abs(n.value-sum/float64(terms)) <= stepOf(n.value)/2
-			isNamed := isTotal && hasWord(n.label, "total", "subtotal", "sum") || isMean && hasWord(n.label, "mean", "average")
+			isNamed := isTotal && hasWord(n.label, "total", "subtotal", "sum") ||
+				isMean && hasWord(n.label, "mean", "average")
 			switch {
 			case isNamed && !slices.ContainsFunc(rows[:i], func(other rowNote) bool { return other.label == n.label }):
 				return n, true
@@ -172,7 +175,8 @@ func (t *totalsCheck) findStatistics() (rowNote, bool) {
 		})
 		isLabelled := block[0].label != "" &&
 			!slices.ContainsFunc(body, func(above rowNote) bool { return above.label == block[0].label })
-		isApart := isUnlike || block[0].afterGap && !slices.ContainsFunc(body[1:], func(r rowNote) bool { return r.afterGap })
+		isApart := isUnlike ||
+			block[0].afterGap && !slices.ContainsFunc(body[1:], func(r rowNote) bool { return r.afterGap })
 		within := sd / 50
 		if isApart && isLabelled {
 			within = math.Inf(1)

@@ -119,7 +119,8 @@ func (p *part) number(w *walker, column int) (v float64, side int, err error) {
 		err = errors.New("is a formula with no saved result; open the workbook in a spreadsheet, and save it")
 	case !ok, q.side != 0 && column != p.value, q.unit != "" && column == p.weights:
 		err = errNotNumber
-	case column != p.weights && (v != 0 || q.unit != "") && (q.unit != "" || p.units.name != "" || p.units.at.line == 0):
+	case column != p.weights && (v != 0 || q.unit != "") &&
+		(q.unit != "" || p.units.name != "" || p.units.at.line == 0):
 		v, err = p.inUnit(w, v, q.unit)
 	}
 	if err != nil {

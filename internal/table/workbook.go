@@ -96,8 +96,8 @@ func (b *workbook) member(name string) *zip.File {
 }
 
 // decode reads a part that is held whole, if the workbook has it.
-func (b *workbook) decode(name string, limit int, use func(*xml.Decoder) error) error {
-	f := b.member(name)
+func (b *workbook) decode(name string, into any) error {
+	f, limit := b.member(name), b.limits.heldBytes/8
 	if f == nil {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (b *workbook) decode(name string, limit int, use func(*xml.Decoder) error) 
 	}
 	r, err := f.Open()
 	if err == nil {
-		err = use(xml.NewDecoder(r))
+		err = xml.NewDecoder(r).Decode(into)
 	}
 	if err == nil {
 		_, err = io.Copy(io.Discard, r) // the checksum is tested at the end
@@ -145,7 +145,7 @@ func (b *workbook) readShared() error {
 		} `xml:"cellXfs>xf"`
 	}
 	for _, name := range []string{"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"} {
-		if err := b.decode(name, b.limits.heldBytes/8, func(d *xml.Decoder) error { return d.Decode(&parts) }); err != nil {
+		if err := b.decode(name, &parts); err != nil {
 			return err
 		}
 	}
@@ -179,7 +179,8 @@ func (b *workbook) readTexts(name string) error {
 		return nil
 	}
 	if f.UncompressedSize64 > uint64(b.limits.heldBytes) {
-		return refusef("its text unzips to more than the limit of %d MiB; save the sheet as CSV", b.limits.heldBytes>>20)
+		return refusef("its text unzips to more than the limit of %d MiB; save the sheet as CSV",
+			b.limits.heldBytes>>20)
 	}
 	x, err := openXML(f, b.limits.recordBytes)
 	for err == nil {
@@ -216,7 +217,8 @@ func (b *workbook) choose(ctx context.Context, wanted string) (sheetEntry, error
 	var names, numeric []string
 	var found sheetEntry
 	for _, sheet := range b.sheets {
-		if names = append(names, sheet.Name); strings.EqualFold(strings.TrimSpace(sheet.Name), strings.TrimSpace(wanted)) ||
+		names = append(names, sheet.Name)
+		if strings.EqualFold(strings.TrimSpace(sheet.Name), strings.TrimSpace(wanted)) ||
 			wanted == "" && len(b.sheets) == 1 {
 			return sheet, nil
 		}
