@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"math"
 )
 
@@ -66,14 +65,13 @@ func (p *binaryPart) parse(lay *binaryRoles, b block, mark byte) {
 
 // addRecord reports whether to go on. pattern is scratch space.
 func (p *binaryPart) addRecord(w *walker, pattern []uint64) bool {
-	at := p.lay.place(w.block, w.line)
 	switch {
 	case w.isBlank:
 		if p.lay.weights < 0 && len(w.cells) >= max(2, p.lay.width) {
-			p.dropped.addBlank(at)
+			p.dropped.addBlank(w.place())
 		}
 		return true
-	case bytes.HasPrefix(w.raw, []byte("(")) && isFurniture(w.raw):
+	case len(w.cells) == 1 && p.lay.width > 1 && isFurniture(w.raw):
 		return true
 	case w.err != nil:
 		p.err = w.err
@@ -83,7 +81,7 @@ func (p *binaryPart) addRecord(w *walker, pattern []uint64) bool {
 	clear(pattern)
 	complete := true
 	for j, column := range p.lay.variables {
-		label := w.cell(column).label()
+		label := w.label(column)
 		if len(label) > maxCellBytes {
 			p.err = errLongCell(w.line)
 			return false
@@ -106,7 +104,7 @@ func (p *binaryPart) addRecord(w *walker, pattern []uint64) bool {
 		}
 	}
 	if !complete {
-		p.dropped.add(1, at, weight)
+		p.dropped.add(1, w.place(), weight)
 		return true
 	}
 	if l := p.lay.text; l != nil && !l.isSheet && (p.lay.weights < 0 || p.lay.codes.texts == nil) {

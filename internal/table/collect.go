@@ -148,13 +148,9 @@ func (c *collector) add(b *Batch) error {
 // copyTo appends some rows to a pile that is expected to end with so many.
 func (b *Batch) copyTo(pile *empirical.Records, from, to, expected int) {
 	extend := func(dst *[]float64, src []float64) {
-		if src == nil {
-			return
+		if src != nil {
+			*dst = append(withRoom(*dst, to-from, expected), src[from:to]...)
 		}
-		if size := len(*dst); size+to-from > cap(*dst) { // append grows by too little, and leaves much garbage
-			*dst = append(make([]float64, 0, max(expected, size+to-from+min(size, 1<<22)+size/4, 4)), *dst...)
-		}
-		*dst = append(*dst, src[from:to]...)
 	}
 	if b.Upper != nil && pile.Upper == nil {
 		pile.Upper = append([]float64{}, pile.Lower...)
@@ -168,6 +164,15 @@ func (b *Batch) copyTo(pile *empirical.Records, from, to, expected int) {
 	extend(&pile.Entry, b.Entry)
 	extend(&pile.Weight, b.Weight)
 	extend(&pile.Time, b.Time)
+}
+
+// withRoom grows by more than append, which would leave garbage of several times the size.
+func withRoom(values []float64, more, expected int) []float64 {
+	size := len(values)
+	if size+more <= cap(values) {
+		return values
+	}
+	return append(make([]float64, 0, max(expected, size+more+min(size, 1<<22)+size/4, 4)), values...)
 }
 
 // checkSize refuses a file as soon as it is clear that it has too many rows. The

@@ -92,6 +92,11 @@ func (o *opener) findData(src *source, s sample) (data []row, start int, err err
 		}
 		return data, start, err
 	}
+	last := i
+	if o.levels == nil {
+		last += countSubheaders(s.rows[i+1:])
+		i += o.rowOfNames(s.rows[i : last+1])
+	}
 	header := s.rows[i]
 	if header.err != nil {
 		return nil, 0, header.err
@@ -110,11 +115,7 @@ func (o *opener) findData(src *source, s sample) (data []row, start int, err err
 		src.warnings = append(src.warnings, fmt.Sprintf("took %s on %v for the header; the values start below it",
 			quote(header.raw), src.place(block{}, header.line)))
 	}
-	last := i
-	if o.levels == nil {
-		last += countSubheaders(s.rows[i+1:])
-	}
-	if last > i && len(src.names[0]) > 0 { // under a nameless corner, pandas writes more levels of names
+	if last > i && hasUnits(s.rows[i+1]) {
 		for _, unit := range s.rows[i+1].cells {
 			src.units = append(src.units, bytes.Clone(bytes.Trim(unit, "()[] ")))
 		}

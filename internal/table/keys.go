@@ -33,8 +33,11 @@ func (k *keyList) key(i int) []byte { return k.text[k.start(i):k.ends[i]] }
 
 func (k *keyList) addCell(cell []byte) {
 	cell = bytes.TrimSpace(cell)
-	if slices.ContainsFunc(cell, func(c byte) bool { return c >= utf8.RuneSelf }) {
-		cell = norm.NFC.Bytes(cell) // an accent has two spellings
+	for _, c := range cell {
+		if c >= utf8.RuneSelf {
+			cell = norm.NFC.Bytes(cell) // an accent has two spellings
+			break
+		}
 	}
 	k.text = append(binary.AppendUvarint(k.text, uint64(len(cell))), cell...)
 }

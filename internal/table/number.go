@@ -144,6 +144,9 @@ func scaleByPowerOfTen(m uint64, e int) float64 {
 	if m == 0 {
 		return 0
 	}
+	if m < 1<<53 && -22 <= e && e <= 0 { // both operands are exact floats
+		return float64(m) / math.Pow10(-e)
+	}
 	five := powersOfFive[max(e, -e)]
 	mShift, fiveShift := bits.LeadingZeros64(m), bits.LeadingZeros64(five)
 	m, five = m<<mShift, five<<fiveShift

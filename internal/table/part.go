@@ -47,10 +47,9 @@ func (p *part) parse(r *roles, b block, mark byte) {
 		p.Lower, p.lines = make([]float64, 0, rows), make([]int32, 0, rows)
 	}
 	l := r.text
-	isPlain := l != nil && !l.isSheet && !l.oneLine && r.areBare() && len(r.codes.values) == 0 &&
-		(l.sep != spaceRuns || l.width == 1)
+	isPlain := l != nil && !l.isSheet && !l.oneLine && r.areBare() && (l.sep != spaceRuns || l.width == 1)
 	for w := r.walk(b); p.err == nil; {
-		if isPlain && p.units.at.line > 0 && p.units.name == "" {
+		if isPlain && p.takesBare() {
 			p.addPlainLines(w)
 		}
 		if !w.next() {
@@ -65,7 +64,7 @@ func (p *part) parse(r *roles, b block, mark byte) {
 	}
 }
 
-// addPlainLines is the fast path: it takes lines with no quotes whose value is a bare number.
+// addPlainLines is the fast path: it takes full lines whose value is a bare number.
 func (p *part) addPlainLines(w *walker) {
 	values, lines, text, line := p.Lower, p.lines, w.rest, int32(w.nextLine-w.block.line)
 	mark := p.mark
@@ -91,42 +90,58 @@ func (p *part) addPlainLines(w *walker) {
 	if len(values) > len(p.Lower) {
 		p.gaps.sawRow()
 	}
+	if p.Upper != nil {
+		p.Upper = append(p.Upper, values[len(p.Lower):]...)
+	}
 	p.Lower, p.lines, w.rest, w.nextLine = values, lines, text, w.block.line+int(line)
 }
 
-// findCell gives the start of a cell in the first line and the end of that line, or -1 unless it is plain and full.
+// findCell gives the start of a cell in the first line and the end of that line,
+// or -1 unless it is full and its quotes only wrap cells.
 func (l *layout) findCell(text []byte, column int) (start, end int) {
-	if text[0] == '"' || text[0] == '#' {
-		return -1, 0
-	}
 	line := firstLine(text)
-	if bytes.IndexByte(line, '"') >= 0 || bytes.Count(line, []byte{l.sep}) != l.columns-1 {
+	if len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte(`"#`)) {
 		return -1, 0
 	}
-	for range column {
-		start += bytes.IndexByte(line[start:], l.sep) + 1
+	for i, at := 0, 0; ; i++ {
+		if i == column {
+			start = at
+		}
+		if at < len(line) && line[at] == '"' {
+			size := bytes.IndexByte(line[at+1:], '"')
+			if at += size + 2; size < 0 || at < len(line) && line[at] != l.sep {
+				return -1, 0
+			}
+		} else if at < len(line) && isPadding(line[at], l.sep) { // a quote may follow
+			return -1, 0
+		}
+		size := bytes.IndexByte(line[at:], l.sep)
+		if isLast := i == l.columns-1; isLast != (size < 0) {
+			return -1, 0
+		} else if isLast {
+			return start, len(line)
+		}
+		at += size + 1
 	}
-	return start, len(line)
 }
 
 // A record is one row. NaN is a missing cell.
 type record struct{ lower, upper, entry, weight, time float64 }
 
 func (p *part) addRow(w *walker) error {
-	at := p.place(w.block, w.line)
 	if w.err != nil {
 		return w.err
 	}
 	if w.isBlank {
 		if isList := p.width == 1 && p.text != nil; isList || p.keepMissing && len(w.cells) > 1 {
-			if p.gaps.addBlank(at); p.keepMissing {
-				p.keep(w, record{lower: math.NaN()})
+			if p.gaps.addBlank(w.place()); p.keepMissing {
+				p.keep(w, &record{lower: math.NaN()})
 			}
 		}
 		return nil
 	}
-	rec, err := p.read(w)
-	if err != nil {
+	var rec record
+	if err := p.read(w, &rec); err != nil {
 		return err
 	}
 	isMissing := math.IsNaN(rec.entry+rec.weight+rec.time) || math.IsInf(rec.lower, -1) && math.IsInf(rec.upper, 1)
@@ -136,7 +151,7 @@ func (p *part) addRow(w *walker) error {
 	isNote := isMissing && p.text != nil && len(w.cells) == 1 && p.width > 1 && p.value != 0 && p.lower != 0
 	if len(p.by) > 0 && !isNote {
 		for _, column := range p.by {
-			key := w.cell(column).label()
+			key := w.label(column)
 			if len(key) > maxCellBytes {
 				return errLongCell(w.line)
 			} else if p.text != nil {
@@ -148,18 +163,18 @@ func (p *part) addRow(w *walker) error {
 	}
 	switch p.gaps.sawRow(); {
 	case isMissing && p.keepMissing:
-		p.keep(w, record{lower: math.NaN()})
+		p.keep(w, &record{lower: math.NaN()})
 		return nil
 	case isMissing:
-		p.gaps.add(1, at, 0)
+		p.gaps.add(1, w.place(), 0)
 	case rec.entry == rec.lower && math.IsInf(rec.upper, 1) && p.upper < 0:
 		p.unseen.sawRow()
-		p.unseen.add(1, at, 0)
+		p.unseen.add(1, w.place(), 0)
 	default:
 		if err := p.check(&rec); err != nil {
-			return lineError{at, err}
+			return lineError{w.place(), err}
 		}
-		p.keep(w, rec)
+		p.keep(w, &rec)
 		return nil
 	}
 	if len(p.by) > 0 && !isNote {
@@ -192,7 +207,7 @@ func (p *part) check(r *record) error {
 	return nil
 }
 
-func (p *part) keep(w *walker, r record) {
+func (p *part) keep(w *walker, r *record) {
 	if p.Upper == nil && r.upper != r.lower && !math.IsNaN(r.lower) {
 		p.Upper = append(slices.Grow(p.spare[:0], cap(p.Lower)+1), p.Lower...)
 	}

@@ -43,7 +43,7 @@ var records = []reading{
 		"5 ! dropped 1 row censored on entry, with no information (on line 3)"},
 	{"named bounds", "from,to\n1,2\n3,\n", Options{Lower: "from", Upper: "to"}, "(1,2] (3,+Inf]"},
 	{"one bound", "from,to\n1,2\n", Options{Lower: "from"}, "error: pass both --lower and --upper"},
-	{"censored cells", "x\n1\n<0,5\n> 100\n≤2\n", auto, "1 (-Inf,0.5] (-Inf,2] (100,+Inf]"},
+	{"censored cells", "x\n1\n<0,5\n3\n> 100\n≤2\n", auto, "1 3 (-Inf,0.5] (-Inf,2] (100,+Inf]"},
 	{"two columns", "g,a,b\nu,1,2\nv,3,\n", Options{Column: "a", MoreColumns: []string{"b"}, By: []string{"g"}},
 		"u: 1; v: 3; u: 2; v: every row has a missing value, so there are no observations ! " +
 			`dropped 1 missing value of column "b" (on line 3)`},
@@ -97,6 +97,8 @@ var untidy = []reading{
 	{"0 as a header", "0\n5\n3\n4\n6\n9\n", Options{Dialect: Dialect{Header: "yes"}}, "3 4 5 6 9"},
 	{"0 among zeros", "0\n5\n0\n4\n6\n9\n", auto, "0×2 4 5 6 9"},
 	{"units", "a,b\nmin,kg\n1,2\n", column("b"), "2"},
+	{"headings over names", "Details,Values\nvalue,count\n1,2\n3,1\n", auto, "1×2 3"},
+	{"a fence", "```csv\na,x\nu,1\n```\n", auto, "1"},
 	{"aligned", "a     b     c\nu           1\nv     2     3\nw     4     5\n", column("c"), "1 3 5"},
 	{"long key", "g,x\n" + strings.Repeat("k", maxCellBytes+1) + ",1\n", by("g"), "error: line 2: a cell is longer"},
 }

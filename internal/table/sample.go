@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -73,8 +74,13 @@ func takeSample(head []byte, start int, sep byte) sample {
 
 var furniture = regexp.MustCompile(`^\s*([-=+|:\s]*(---|===|-[ :]?\|)[-=+|:\s]*|\(\d+ \pL[\pL ()]*\)|[\[\]])\s*$`)
 
-// isFurniture recognises a rule, a count like "(24 rows)" or a lone bracket, as programs print them around a table.
-func isFurniture(line []byte) bool { return len(line) < maxCellBytes && furniture.Match(line) }
+// isFurniture recognises what programs print around a table: a rule, a count like "(24 rows)", a bracket or a fence.
+func isFurniture(line []byte) bool {
+	line = trim(line)
+	return bytes.HasPrefix(line, []byte("```")) ||
+		len(line) > 0 && len(line) < maxCellBytes && strings.IndexByte("-=+|:)[]", line[len(line)-1]) >= 0 &&
+			furniture.Match(line)
+}
 
 func isComment(line []byte, sep byte) bool {
 	first, _, _ := bytes.Cut(trim(line), []byte{sep})

@@ -55,13 +55,14 @@ type walker struct {
 	index   int      // of the row in the block's columns
 	row     []cell   // of JSON
 	list    [][]byte // what is left of a list on one line
+	isText  bool     // every cell is
 	isBlank bool
 }
 
 func (s *source) walk(b block) *walker {
 	w := &walker{splitter: splitter{rest: b.text, nextLine: b.line}, src: s, block: b, index: -1}
 	if s.text != nil {
-		w.sep = s.text.sep
+		w.sep, w.isText = s.text.sep, !s.text.isSheet
 	} else if s.fields != nil {
 		w.row = make([]cell, len(s.types))
 	}
@@ -91,6 +92,13 @@ func (w *walker) next() bool {
 }
 
 func (w *walker) cell(column int) cell {
+	if w.isText {
+		return cell{text: cellAt(w.cells, column)}
+	}
+	return w.typedCell(column)
+}
+
+func (w *walker) typedCell(column int) cell {
 	switch {
 	case w.src.text != nil:
 		return w.src.text.cell(w.cells, column)
@@ -99,6 +107,15 @@ func (w *walker) cell(column int) cell {
 	}
 	return w.block.columns[column][w.index]
 }
+
+func (w *walker) label(column int) []byte {
+	if w.isText {
+		return cellAt(w.cells, column)
+	}
+	return w.typedCell(column).label()
+}
+
+func (w *walker) place() place { return place{w.line, w.src.hasRows, w.block.file} }
 
 // isNoRow reports whether a row that could not be read is no part of the data.
 func (w *walker) isNoRow() bool {

@@ -64,9 +64,30 @@ func isSubheader(r row, below []row, followsOne bool) bool {
 	return words > 0 && words+others > 1 || followsOne && others > 1
 }
 
+func hasUnits(r row) bool {
+	return slices.ContainsFunc(r.cells, func(text []byte) bool { return kindOf(text) == word && isUnitName(text) })
+}
+
+// rowOfNames chooses among the rows of a header: the first that has a name which the options or the
+// defaults look for, or else a full second row of words with no units, under headings of its columns.
+func (o *opener) rowOfNames(rows []row) int {
+	wanted := append([]string{o.Column, o.Weights, o.Lower, o.Time, o.Entry, o.Event, o.Censored}, o.By...)
+	for _, names := range [][]string{wanted, {lowerName, boundName}} {
+		if i := slices.IndexFunc(rows, func(r row) bool { return hasName(r, names) }); i >= 0 {
+			return i
+		}
+	}
+	if len(rows) > 1 && !hasUnits(rows[1]) &&
+		!slices.ContainsFunc(rows[1].kinds, func(k kind) bool { return k != word }) {
+		return 1
+	}
+	return 0
+}
+
 func isUnitName(text []byte) bool {
 	_, known := unitNamed(text)
-	return known || text[0] == '(' || text[0] == '[' || !isSpreadsheetError(text) && bytes.ContainsAny(text, "/°%^²³")
+	return known || equalsAny(text[:min(3, len(text))], "deg", "utc") && len(text) <= 7 ||
+		text[0] == '(' || text[0] == '[' || !isSpreadsheetError(text) && bytes.ContainsAny(text, "/°%^²³")
 }
 
 // numbersAsNames weighs a first row whose numbers are years, or count from 0 as pandas names

@@ -9,21 +9,23 @@ import (
 )
 
 // read gives the record of a row. A missing value is an interval that is open at both ends.
-func (p *part) read(w *walker) (r record, err error) {
-	r = record{lower: math.NaN(), upper: math.NaN(), entry: math.Inf(-1), weight: 1}
+func (p *part) read(w *walker, r *record) (err error) {
+	*r = record{lower: math.NaN(), upper: math.NaN(), entry: math.Inf(-1), weight: 1}
 	if p.value >= 0 {
-		err = p.readValue(w, &r)
-	} else if r.upper, _, err = p.number(w, p.upper); p.lower >= 0 && (err == nil || !errors.Is(err, errNeedsDecimal)) {
-		upperErr := err
+		err = p.readValue(w, r)
+	}
+	if p.lower >= 0 {
 		r.lower, _, err = p.number(w, p.lower)
-		err = cmp.Or(err, upperErr)
+	}
+	if p.upper >= 0 && err == nil {
+		r.upper, _, err = p.number(w, p.upper)
 	}
 	if p.cumulative && math.IsNaN(r.upper) {
 		r.weight = math.NaN()
 	} else if p.weights >= 0 && err == nil {
 		r.weight, _, err = p.number(w, p.weights)
 	}
-	if p.entry >= 0 && err == nil && len(w.cell(p.entry).label()) > 0 { // an empty entry is none
+	if p.entry >= 0 && err == nil && len(w.label(p.entry)) > 0 { // an empty entry is none
 		r.entry, _, err = p.number(w, p.entry)
 	}
 	if p.time >= 0 && err == nil {
@@ -35,7 +37,7 @@ func (p *part) read(w *walker) (r record, err error) {
 	if math.IsNaN(r.upper) {
 		r.upper = math.Inf(1)
 	}
-	return r, err
+	return err
 }
 
 func (p *part) readValue(w *walker, r *record) error {
@@ -86,6 +88,11 @@ func (p *part) readTime(w *walker) (float64, error) {
 
 // number reads a cell in the unit that is wanted, and gives NaN if it is missing. side is that of a quantity.
 func (p *part) number(w *walker, column int) (v float64, side int, err error) {
+	if w.isText && p.takesBare() && column < len(w.cells) { // the usual case needs no more checks
+		if v, n := parsePrefix(w.cells[column], p.mark); n > 0 && n == len(w.cells[column]) && v-v == 0 {
+			return v, 0, nil
+		}
+	}
 	c := w.cell(column)
 	var q quantity
 	v, ok := c.value, c.bits > 0
@@ -129,6 +136,11 @@ func (p *part) number(w *walker, column int) (v float64, side int, err error) {
 	return v, q.side, err
 }
 
+// takesBare reports whether a finite number with no unit is sure to be a value.
+func (p *part) takesBare() bool {
+	return p.units.at.line > 0 && p.units.name == "" && len(p.codes.values) == 0
+}
+
 // inUnit converts a duration, and checks that the column has one unit. A bare 0 is the same in any.
 func (p *part) inUnit(w *walker, v float64, unit string) (float64, error) {
 	if p.unit != "" && unit != "" {
@@ -145,7 +157,7 @@ func (p *part) inUnit(w *walker, v float64, unit string) (float64, error) {
 	if v == 0 && p.unit == "" { // Go and others write a zero of any unit as 0s
 		return 0, nil
 	}
-	return v, p.units.join(unitSeen{unit, p.place(w.block, w.line)})
+	return v, p.units.join(unitSeen{unit, w.place()})
 }
 
 // A unitSeen is the unit of a stretch of the file, and where it first stands.
@@ -174,5 +186,5 @@ func (p *part) errCell(w *walker, column int, problem error) error {
 	if p.name(column) != "" || len(p.types) > 1 {
 		where = " in column " + p.describe(column)
 	}
-	return lineErrorf(w.line, "%s%s %w", quote(w.cell(column).label()), where, problem)
+	return lineErrorf(w.line, "%s%s %w", quote(w.label(column)), where, problem)
 }
