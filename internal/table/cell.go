@@ -53,6 +53,8 @@ const (
 
 func kindOf(cell []byte) kind {
 	switch {
+	case len(cell) > maxCellBytes:
+		return word
 	case isMissing(cell):
 		return missing
 	case readsWith(cell, '.') || readsWith(cell, ',') || isInfinity(cell) || isQuantity(cell):
@@ -135,6 +137,7 @@ const (
 )
 
 func shapeOf(cell []byte) shape {
+	cell = cell[:min(len(cell), maxCellBytes)]
 	switch digit := bytes.IndexAny(cell, "0123456789"); {
 	case isMissing(cell):
 		return emptyShape

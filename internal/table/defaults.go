@@ -34,9 +34,9 @@ func (r *roles) applyDefaults(o Options) error {
 	return r.weighValues()
 }
 
-// mayBeStatus saves decoding the stored numbers of a wide table.
+// mayBeStatus saves reading the codes of stored numbers, and of all columns of a wide table.
 func (r *roles) mayBeStatus(i int) bool {
-	return r.types[i] != numberColumn || looksLikeStatus(r.name(i), []string{"0", "1"}, true)
+	return r.types[i] != numberColumn && i < maxCompared || hasStatusName(r.name(i))
 }
 
 // countsColumn returns the free numeric column that is named like counts, or -1.

@@ -20,6 +20,9 @@ func (o *opener) openDelimited(blocks *blockReader, isSheet bool) (*source, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseWideRow(head); err != nil {
+		return nil, err
+	}
 	if complete && bracketList.Match(head) {
 		head[bytes.IndexByte(head, '[')], head[bytes.IndexByte(head, ']')] = ' ', ' '
 	}
@@ -60,6 +63,20 @@ func (o *opener) openDelimited(blocks *blockReader, isSheet bool) (*source, erro
 	blocks.start(start, s.sep)
 	src.start = func([]int) (func(block) (block, error), error) { return blocks.next, nil }
 	return src, nil
+}
+
+// refuseWideRow binds the limit on cells before each separator is tried on such a row.
+func refuseWideRow(head []byte) error {
+	for start := 0; len(head)-start >= maxCells; {
+		line := firstLine(head[start:])
+		for _, sep := range []byte(delimiters + " ") {
+			if bytes.Count(line, []byte{sep}) >= maxCells {
+				return lineErrorf(1+countLines(head[:start]), "%w", errTooManyCells())
+			}
+		}
+		start += len(line) + 1
+	}
+	return nil
 }
 
 // split finds the cells of the head.

@@ -102,7 +102,11 @@ func looksLikeStatus(name string, codes []string, complete bool) bool {
 	}
 	known := newEventCoding("--event", "", codes).failed
 	isOther := func(code string) bool { _, ok := known[code]; return !ok && code != "2" && code != "3" }
-	return !slices.ContainsFunc(codes, isOther) && hasWord(name, "status", "fustat", "state", "event", "events",
-		"censored", "cens", "censor", "censoring", "cnsr", "dead", "died", "death", "alive", "failed", "failure",
-		"fail", "suspended", "observed", "delta", "relapse", "recurrence", "churn", "churned")
+	return !slices.ContainsFunc(codes, isOther) && hasStatusName(name)
+}
+
+func hasStatusName(name string) bool {
+	return hasWord(name, "status", "fustat", "state", "event", "censored", "cens", "censor", "censoring", "cnsr",
+		"dead", "died", "death", "alive", "failed", "failure", "fail", "suspended", "observed", "delta", "relapse",
+		"recurrence", "churn", "churned")
 }

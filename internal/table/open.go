@@ -113,7 +113,7 @@ func (o *opener) openText(ctx context.Context, path string, raw io.Reader) (*sou
 		return nil, err
 	}
 	switch {
-	case o.Metric != "" || buckets.Detect(path, blocks.pending):
+	case o.Metric != "" || buckets.Detect(path, blocks.pending[:min(len(blocks.pending), 8<<10)]):
 		return o.openHistograms(ctx, io.MultiReader(bytes.NewReader(blocks.pending), text))
 	case isJSON(blocks.pending):
 		return o.openJSONLines(blocks)

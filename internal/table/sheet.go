@@ -88,11 +88,12 @@ func findMerges(ctx context.Context, f *zip.File, limit int) (merges []merge, er
 	}
 	tags := bufio.NewScanner(r)
 	tags.Buffer(make([]byte, 64<<10), limit)
-	tags.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if end := bytes.LastIndexByte(data, '>') + 1; end > 0 {
-			return end, data[:end], nil
+	tags.Split(func(data []byte, _ bool) (int, []byte, error) {
+		if bytes.IndexByte(data, '>') < 0 {
+			return 0, nil, nil
 		}
-		return 0, nil, nil
+		end := bytes.LastIndexByte(data, '>') + 1
+		return end, data[:end], nil
 	})
 	for tags.Scan() && ctx.Err() == nil {
 		if !bytes.Contains(tags.Bytes(), []byte("mergeCell")) {
@@ -177,7 +178,7 @@ func (t *sheetText) spell(start xml.StartElement, value string, formula []byte) 
 		return string(formula)
 	case kind == "s":
 		i, _ := strconv.Atoi(strings.TrimSpace(value))
-		return t.texts[i] // a bad index is damage, which the caller guards against
+		return string(t.texts[t.textEnds[i]:t.textEnds[i+1]]) // the caller guards against a bad index
 	case kind == "b":
 		return strings.ToUpper(strconv.FormatBool(value == "1"))
 	case kind != "" && kind != "n" || style < 0 || style >= len(t.formats) || t.formats[style] == asNumber:

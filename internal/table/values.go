@@ -94,6 +94,9 @@ func (p *part) number(w *walker, column int) (v float64, side int, err error) {
 		}
 	}
 	c := w.cell(column)
+	if len(c.text) > maxCellBytes {
+		return 0, 0, errLongCell(w.line)
+	}
 	var q quantity
 	v, ok := c.value, c.bits > 0
 	if !ok {

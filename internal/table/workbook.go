@@ -22,7 +22,8 @@ type workbook struct {
 	archive  *zip.Reader
 	limits   limits
 	sheets   []sheetEntry
-	texts    []string
+	texts    []byte
+	textEnds []int32        // after a first 0
 	formats  []numberFormat // by style
 	from1904 bool
 }
@@ -183,11 +184,12 @@ func (b *workbook) readTexts(name string) error {
 			b.limits.heldBytes>>20)
 	}
 	x, err := openXML(f, b.limits.recordBytes)
-	for err == nil {
+	for b.textEnds = []int32{0}; err == nil; {
 		if _, err = x.find("si"); err == nil {
 			var text []byte
 			text, _, err = x.content("si")
-			b.texts = append(b.texts, string(text))
+			b.texts = append(b.texts, text...)
+			b.textEnds = append(b.textEnds, int32(len(b.texts)))
 		}
 	}
 	if err == io.EOF {
