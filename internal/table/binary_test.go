@@ -120,7 +120,19 @@ var acceptedTables = []struct {
 		want: fromYesNo, warning: "dropped 3 incomplete rows (first on line 2)"},
 	{name: "incomplete counts", text: "a,b,count\n0,1,2\n1,,7\n1,0,1\n1,1,1\n0,0,\n",
 		want: fromBits, warning: "2 incomplete rows with a total count of 7"},
-	{name: "Latin-1", text: "\xe4,b\n" + yesNo, want: "\ufffd=n/y b=n/y" + tallied, warning: "not UTF-8"},
+	{name: "Latin-1", text: "\xe4,b\n" + yesNo, opts: BinaryOptions{Dialect: Dialect{Encoding: "latin1"}},
+		want: "ä=n/y b=n/y" + tallied},
+	{name: "a code for no answer", text: "a,b\n" + yesNo + "?,y\n",
+		opts: BinaryOptions{Dialect: Dialect{Missing: []string{"?"}}}, want: fromYesNo, warning: "1 incomplete row"},
+	{name: "an item named count", text: "a,count\n" + bits01, want: "a=0/1 count=0/1" + tallied},
+	{name: "an item of words named count", text: "a,count\n" + yesNo, want: "a=n/y count=n/y" + tallied},
+	{name: "an item coded like the others", text: "a,count\n1,2\n2,1\n2,2\n1,2\n", want: "a=1/2 count=1/2" + tallied},
+	{name: "counts named as an item", text: "a,count\n0,1\n1,2\n", opts: only("a", "count"),
+		want: "a=0/1 count=1/2 00:1 11:1"},
+	{name: "affirmatives", text: "a,b\ndisagree,Ja\nagree,Nein\nagree,Ja\ndisagree,Ja\n",
+		want: "a=disagree/agree b=Nein/Ja" + tallied},
+	{name: "negations", text: "a,b\nunemployed,Mild\nemployed,None\nemployed,Mild\nunemployed,Mild\n",
+		want: "a=unemployed/employed b=None/Mild" + tallied},
 }
 
 func TestAcceptedTables(t *testing.T) {
@@ -173,7 +185,7 @@ var refusedTables = []struct {
 	{text: "a,b\n" + yesNo, opts: only("c"), want: `there is no column "c"; pass --columns with one of "a", "b"`},
 	{text: "a,b\n" + yesNo, opts: only("a", "1"), want: "twice"},
 	{text: "a,b\n" + yesNo, opts: weightsIn("w"), want: "pass --weights"},
-	{text: "a,count\n0,1\n1,2\n", opts: only("a", "count"), want: "holds the counts"},
+	{text: "\xe4,b\n" + yesNo, want: "--encoding"},
 	{text: `{"format":1,"variables":["a"]}`, want: "a saved model"},
 	{text: strings.Repeat(strings.Repeat("0,", maxVariables)+"1\n", 2), want: "limit of 1000 variables"},
 	{text: "a,b\n" + yesNo, opts: BinaryOptions{Accept: func([]string) error { return errors.New("too many") }},
@@ -263,7 +275,7 @@ func FuzzReadBinary(f *testing.F) {
 		f.Add(c.text, c.opts.Weights)
 	}
 	f.Fuzz(func(t *testing.T, text, weights string) {
-		opts := BinaryOptions{Weights: weights, Decimal: '.'}
+		opts := BinaryOptions{Weights: weights, Dialect: Dialect{Decimal: '.'}}
 		got, err := readBinaryText(text, opts, 4096)
 		want, wantErr := readBinaryText(text, opts, 1)
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || !reflect.DeepEqual(got, want) {
