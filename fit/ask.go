@@ -3,13 +3,16 @@ package fit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/monge-go/monge/internal/diagnose"
 	"github.com/monge-go/monge/internal/family"
+	"github.com/monge-go/monge/internal/model"
 	"github.com/monge-go/monge/internal/model/mixture"
+	"github.com/monge-go/monge/internal/numeral"
 	"github.com/monge-go/monge/internal/observed"
 )
 
@@ -29,7 +32,7 @@ func (r *Result) Ask(ctx context.Context, questions Options) (*Result, error) {
 	if r.Threshold != nil {
 		o.Threshold = &r.Threshold.At
 	}
-	if err := cmp.Or(o.checkQuestions(true), o.checkPeriods(r.rowsAYear)); err != nil {
+	if err := cmp.Or(o.checkQuestions(true), o.checkPeriods(r.rowsAYear), r.checkYears(o)); err != nil {
 		return nil, err
 	}
 	asked := *r
@@ -138,4 +141,16 @@ func (r *Result) fixed(size int) map[string]float64 {
 		}
 	}
 	return fixed
+}
+
+// checkYears refuses a return period of many rows that the fit never took for years, and whose dates it never saw.
+func (r *Result) checkYears(o Options) error {
+	const longestRecord = 250
+	if len(o.ReturnPeriods) == 0 || r.N <= longestRecord || r.rowsAYear > 0 || r.Block != "" || r.Threshold != nil ||
+		slices.ContainsFunc(r.Quantiles, func(q Quantile) bool { return q.ReturnPeriod > 0 }) {
+		return nil
+	}
+	return &Refusal{fmt.Sprintf("a return period is in years, and the fit does not say that its %s rows are years; "+
+		"ask it of the fit itself, which can take each year's maximum or the values over a threshold", numeral.Count(r.N)),
+		string(model.Block) + " " + string(model.Threshold)}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -13,18 +14,17 @@ import (
 )
 
 // fitJSON runs monge fit in the folder of the test data.
-func fitJSON(t *testing.T, args ...string) (result any) {
+func fitJSON(t *testing.T, args ...string) (result any, err error) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "monge", append([]string{"fit", "--json"}, args...)...)
 	cmd.Dir = testkit.Path()
 	printed, err := cmd.Output()
-	if err == nil {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, errors.New(string(exit.Stderr))
+	} else if err == nil {
 		err = json.Unmarshal(printed, &result)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
+	return result, err
 }
 
 // Each line has the arguments of a fit, and the fields that commit 1ffb25e printed for it.
@@ -43,7 +43,11 @@ func TestFitsOfTheReleaseStayAsTheyWere(t *testing.T) {
 		}
 		t.Run(strings.Join(released.Args, " "), func(t *testing.T) {
 			t.Parallel()
-			checkContains(t, "", fitJSON(t, released.Args...), released.Result)
+			got, err := fitJSON(t, released.Args...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkContains(t, "", got, released.Result)
 		})
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,13 +29,19 @@ func field(value any, path string) any {
 }
 
 // The cases are modelled on faults that were reported of other fitting tools.
-func TestReportedCases(t *testing.T) {
+func TestReportedCases(t *testing.T) { checkCases(t, "cases/reported.json", "cases/") }
+
+func TestRecordsAsPeopleHoldThem(t *testing.T) { checkCases(t, "reference/records.json", "") }
+
+func checkCases(t *testing.T, list, folder string) {
+	t.Helper()
 	var cases []struct {
 		File, Kind string
 		Args       []string
 		Expect     map[string]*[2]float64 // nil for null
+		OrRefuse   string                 `json:"or_refuse"`
 	}
-	text, err := os.ReadFile(testkit.Path("cases", "reported.json"))
+	text, err := os.ReadFile(testkit.Path(list))
 	if err == nil {
 		err = json.Unmarshal(text, &cases)
 	}
@@ -42,14 +49,20 @@ func TestReportedCases(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
-		t.Run(c.File, func(t *testing.T) {
+		t.Run(path.Base(c.File), func(t *testing.T) {
 			t.Parallel()
-			result := fitJSON(t, append(c.Args, "cases/"+c.File)...)
-			for path, want := range c.Expect {
-				got := field(result, path)
+			result, err := fitJSON(t, append(c.Args, folder+c.File)...)
+			if err != nil {
+				if c.OrRefuse == "" || !strings.Contains(err.Error(), c.OrRefuse) {
+					t.Error(err)
+				}
+				return
+			}
+			for name, want := range c.Expect {
+				got := field(result, name)
 				if x, isNumber := got.(float64); want == nil && got != nil ||
 					want != nil && !(isNumber && want[0] <= x && x <= want[1]) {
-					t.Errorf("%s is %v, want %v. %s", path, got, want, c.Kind)
+					t.Errorf("%s is %v, want %v. %s", name, got, want, c.Kind)
 				}
 			}
 		})

@@ -154,5 +154,6 @@ func (a *app) loadDistribution(
 func startsAsModel(head []byte) bool {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head)
 	text = bytes.TrimSpace(text)
-	return bytes.HasPrefix(text, []byte("{")) && !table.IsRecords(text) || isFormula(text)
+	return kindOf(text) == modelFile ||
+		bytes.HasPrefix(text, []byte("{")) && !table.IsRecords(text) || isFormula(text)
 }

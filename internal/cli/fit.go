@@ -15,6 +15,7 @@ import (
 
 	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/internal/report"
+	"github.com/monge-go/monge/internal/table"
 )
 
 func (a *app) fitCommand() *cobra.Command {
@@ -60,17 +61,24 @@ func (a *app) fit(ctx context.Context, path string, f fitFlags) error {
 			return fmt.Errorf("--start: %w", err)
 		}
 	}
+	f.input.WantTime = len(f.options.ReturnPeriods) > 0 || f.options.Block != "" || f.options.Threshold != nil
+	if strings.EqualFold(f.input.Time, table.None) {
+		f.input.Time, f.input.WantTime = "", false
+	}
 	in, err := a.readGroups(ctx, path, f.input.Options)
 	if err != nil {
 		return err
 	}
 	warn(in.warnings)
+	if len(f.input.MoreColumns) > 0 {
+		in.groupByColumn()
+	}
 	leaveHeadroom(len(in.members))
 	f.options.Seed, f.options.Trace = a.seed, f.trace != ""
 	if f.report != "" && !asksAnything(f.options) && f.options.Threshold == nil {
 		f.options.Quantiles = []float64{0.5, 0.9, 0.99, 0.999}
 	}
-	if f.options.WeightKind == "" && namesCounts(f.input.Weights) {
+	if f.options.WeightKind == "" && namesCounts(in.members[0].Weights) {
 		f.options.WeightKind = fit.Counts
 	}
 	about := report.About{
@@ -93,6 +101,7 @@ func (a *app) fitOne(ctx context.Context, in groups, about report.About, f fitFl
 	}
 	warn(result.Warnings)
 	noteInput(result, in.warnings)
+	noteSource(result, in.members[0])
 
 	saved, err := jsonLine(result)
 	if err != nil {
@@ -118,8 +127,8 @@ func (a *app) fitOne(ctx context.Context, in groups, about report.About, f fitFl
 	return errors.Join(written, printResult([]byte(describeFit(result))))
 }
 
-// namesCounts reports whether a column of weights says by its name that they are counts. With no name, the
-// reader has taken them for that.
+// namesCounts reports whether a column of weights says by its name that they are counts. Stored
+// histograms have no such name.
 func namesCounts(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 	counts := []string{"count", "counts", "freq", "frequency", "n", "num", "number", "occurrences", "quantity", "qty"}

@@ -56,6 +56,9 @@ func (a *app) fitGroups(ctx context.Context, in groups, about report.About, f fi
 	a.spinner.start(fmt.Sprintf("fitting group 1 of %d", len(members)))
 	defer a.spinner.stop()
 	for group := range fit.Groups(ctx, members, f.options) {
+		if group.Err == nil {
+			noteSource(group.Result, in.members[done])
+		}
 		if batch, done = append(batch, group), done+1; len(batch) < groupsAtATime && done < len(members) {
 			continue
 		}

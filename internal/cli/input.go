@@ -32,7 +32,7 @@ func (f *inputFlags) register(flags *pflag.FlagSet) {
 		"the `COLUMN` that each row had to exceed to be seen: late entry, a deductible")
 	flags.StringVar(&f.Lower, "lower", "", "the `COLUMN` of lower bounds; an empty one is open (default lower)")
 	flags.StringVar(&f.Upper, "upper", "", "the `COLUMN` of upper bounds; an empty one is open (default upper)")
-	flags.StringVar(&f.Time, "time", "", "the `COLUMN` of dates or years")
+	flags.StringVar(&f.Time, "time", "", "the `COLUMN` of dates or years, or none")
 	flags.Var(choiceFlag(&f.DateOrder, "dmy", "mdy"), "date-order", "the `ORDER` of a date like 01/02/2024: dmy or mdy")
 	flags.StringVar(&f.Metric, "metric", "", "read the stored histogram of this `NAME`, as from Prometheus")
 	flags.StringVar(&f.Sheet, "sheet", "", sheetUsage)
@@ -100,6 +100,14 @@ type groups struct {
 	column   string // what was measured; "" if the file does not say, or there are several columns
 	source   string // the file and column, for messages
 	warnings []string
+}
+
+// groupByColumn makes the name of each member's column the first of its keys.
+func (g *groups) groupByColumn() {
+	g.by = slices.Concat([]string{"column"}, g.by)
+	for i, m := range g.members {
+		g.members[i].Key = slices.Concat([]string{m.Column}, m.Key)
+	}
 }
 
 // readGroups fails if no group has data, so the only member of a file has no error.

@@ -16,6 +16,7 @@ import (
 	"github.com/monge-go/monge/dist"
 	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/interact"
+	"github.com/monge-go/monge/internal/numeral"
 )
 
 const (
@@ -113,7 +114,16 @@ func withoutBOM(file io.Reader) io.Reader {
 	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }
 
+// distribution is for work on the model alone, which knows nothing of a fit's threshold.
 func (s modelSource) distribution() (dist.Model, error) {
+	if saved, err := fit.Load(s.text); err == nil && saved.Threshold != nil {
+		warn([]string{fmt.Sprintf("%s is the model of the excesses over %s; add that to its values",
+			displayName(s.argument), numeral.Exact(saved.Threshold.At))})
+	}
+	return s.model()
+}
+
+func (s modelSource) model() (dist.Model, error) {
 	if s.isFormula {
 		return parseFormula(s.argument)
 	}
@@ -126,7 +136,7 @@ func (s modelSource) distribution() (dist.Model, error) {
 
 // fit is a saved fit, or one that has only its model.
 func (s modelSource) fit() (*fit.Result, error) {
-	model, err := s.distribution()
+	model, err := s.model()
 	if err != nil {
 		return nil, err
 	}

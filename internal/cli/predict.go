@@ -26,6 +26,13 @@ type predictFlags struct {
 	questions fit.Options
 }
 
+func (f *predictFlags) registerData(flags *pflag.FlagSet) {
+	flags.StringVar(&f.input.Column, "column", "",
+		"the column's `NAME` or position (default the one that was fitted, or the only numeric column)")
+	flags.StringVar(&f.input.Sheet, "sheet", "", sheetUsage)
+	f.input.registerValues(flags)
+}
+
 func (a *app) predictCommand() *cobra.Command {
 	var f predictFlags
 	cmd := &cobra.Command{
@@ -55,7 +62,7 @@ input. Images are converted to the size and colours that the network was trained
 		},
 		RunE: workOnAll(func(ctx context.Context, args []string) error { return a.predict(ctx, args[0], args[1:], f) }),
 	}
-	addFlagGroups(cmd, flagGroup{"Data", f.input.register},
+	addFlagGroups(cmd, flagGroup{"Data", f.registerData},
 		flagGroup{"Questions", func(flags *pflag.FlagSet) { registerQuestions(flags, &f.questions) }})
 	return cmd
 }

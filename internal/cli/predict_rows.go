@@ -2,8 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 
@@ -18,7 +21,7 @@ func (a *app) predictRows(ctx context.Context, source modelSource, path string, 
 	if err != nil {
 		return err
 	}
-	column, err := a.readScored(ctx, path, f.input.Options, result)
+	column, err := readScored(ctx, path, f.input.Options, result)
 	if err != nil {
 		return err
 	}
@@ -52,8 +55,28 @@ func (a *app) predictRows(ctx context.Context, source modelSource, path string, 
 }
 
 // readScored reads the column that the model was fitted to, in its unit, unless another is named.
-func (a *app) readScored(ctx context.Context, path string, options table.Options, r *fit.Result) (table.Column, error) {
-	return table.ReadColumn(ctx, path, os.Stdin, options)
+func readScored(ctx context.Context, path string, options table.Options, r *fit.Result) (table.Column, error) {
+	options.KeepMissing, options.Event, options.Weights = true, table.None, table.None
+	if options.Unit == "" && table.CheckUnit(r.Unit) == nil {
+		options.Unit = r.Unit
+	}
+	var piped bytes.Buffer
+	stdin := io.Reader(os.Stdin)
+	if fitted := options; options.Column == "" && r.Column != "" {
+		if path == "-" { // which may have to be read twice
+			if _, err := piped.ReadFrom(stdin); err != nil {
+				return table.Column{}, fmt.Errorf("cannot read standard input: %w", err)
+			}
+			stdin = bytes.NewReader(piped.Bytes())
+		}
+		fitted.Column = r.Column
+		column, err := table.ReadColumn(ctx, path, stdin, fitted)
+		if !errors.Is(err, table.ErrNoColumn) {
+			return column, err
+		}
+		stdin = &piped
+	}
+	return table.ReadColumn(ctx, path, stdin, options)
 }
 
 func scoreNames(mixture bool) []string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/monge-go/monge/fit"
+	"github.com/monge-go/monge/internal/table"
 )
 
 // withFlag names the flag of the option that the first line of a message calls for. The library knows no flags.
@@ -40,4 +41,9 @@ func noteInput(result *fit.Result, warnings []string) {
 		result.Warnings = slices.Insert(result.Warnings, i, warning)
 		result.Diagnostics = slices.Insert(result.Diagnostics, i, fit.Diagnostic{Code: "input", Message: warning})
 	}
+}
+
+// noteSource records what was read.
+func noteSource(result *fit.Result, read table.Group) {
+	result.Column, result.Unit, result.Records.Dropped = read.Column, read.Unit, read.Dropped
 }

@@ -71,7 +71,11 @@ func (f Fit) Verdict(more Evidence) Verdict {
 		informative *= 1 - max(below, above)/rows.Total
 	}
 	gap := min(max(sureGap, test.Gap*rows.Count()/max(informative, 1)), 1)
-	differ := "The CDFs of model and data differ by up to " +
+	differ := "The"
+	if gap > 1.2*sureGap {
+		differ = "Among the uncensored rows, the"
+	}
+	differ += " CDFs of model and data differ by up to " +
 		numeral.Significant(max(100*gap, 0.001), 2) + " percentage points"
 	chance := " (p = " + numeral.Short(test.P, 2) + ")."
 	if test.P > 0.9 { // where its approximation is rough

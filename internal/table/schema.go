@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +10,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 )
+
+// ErrNoColumn reports a name that no column has.
+var ErrNoColumn = errors.New("there is no column")
 
 // A columnType is what a column holds, beside nulls.
 type columnType uint8
@@ -82,10 +86,10 @@ func (s *schema) find(column, flag string) (int, error) {
 		return 0, fmt.Errorf("there is no column %s, and %w", quote(column), errEncoding(s.name(i)))
 	}
 	if s.names == nil {
-		return 0, fmt.Errorf("there is no column %s, and no header; pass %s with a position: %s",
-			quote(column), flag, s.list(all))
+		return 0, fmt.Errorf("%w %s, and no header; pass %s with a position: %s",
+			ErrNoColumn, quote(column), flag, s.list(all))
 	}
-	return 0, fmt.Errorf("there is no column %s; pass %s with one of %s", quote(column), flag, s.list(all))
+	return 0, fmt.Errorf("%w %s; pass %s with one of %s", ErrNoColumn, quote(column), flag, s.list(all))
 }
 
 // isIndex recognises the row labels that R and pandas write.
