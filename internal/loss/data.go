@@ -60,13 +60,12 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 	}
 	d.summary = sync.OnceValue(func() form {
 		values, weights, bins := points.Bins(pointCells)
-		snapped := condensed(rows.Intervals, SearchCells, summary.Grid.Snap)
+		snapped := summary.NewGrid(rows.Intervals, SearchCells).Snap(rows.Intervals)
 		return form{values, weights, append(bins, snapped...), entries(SearchCells / 8)}
 	})
 	d.nodes = sync.OnceValue(func() form {
 		values, weights := points.Nodes(pointCells)
-		intervals := condensed(rows.Intervals, 4*SearchCells, summary.Grid.Average)
-		return form{values, weights, intervals, entries(SearchCells)}
+		return form{values, weights, averaged(rows.Intervals), entries(SearchCells)}
 	})
 	spread := func() (*summary.Sample, []summary.Cell) { return points, pointCells }
 	if len(rows.Intervals) > 0 {
@@ -90,19 +89,15 @@ func NewData(rows *observed.Rows, units observed.Units, support family.Support, 
 	return d
 }
 
-// condensed joins intervals on a grid of that size. Where they overlap, the pairs of edges grow with its
-// square, so it is made coarser until they are few.
-func condensed(
-	intervals []empirical.Interval, size int, join func(summary.Grid, []empirical.Interval) []empirical.Interval,
-) []empirical.Interval {
-	for most := 24 * size; ; {
-		grid := summary.NewGrid(intervals, size)
-		joined := join(grid, intervals)
-		if grid == nil || len(joined) <= most || size < SearchCells/4 {
-			return joined
-		}
-		size = int(0.9 * float64(size) * math.Sqrt(float64(most)/float64(len(joined))))
+// averaged joins intervals on a fine grid. Where they overlap, the pairs of its edges grow with the square
+// of its size, so a coarser one has to do.
+func averaged(intervals []empirical.Interval) []empirical.Interval {
+	const size, most = 4 * SearchCells, 30_000
+	joined := summary.NewGrid(intervals, size).Average(intervals)
+	if len(joined) <= most {
+		return joined
 	}
+	return summary.NewGrid(joined, int(0.8*size*math.Sqrt(most/float64(len(joined))))).Average(joined)
 }
 
 // Condensed reports whether the search sees a summary and not the rows themselves.
