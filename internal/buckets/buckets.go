@@ -69,7 +69,7 @@ func read(ctx context.Context, r io.Reader, metric string, lim limits) (string, 
 	case isPercentiles(head):
 		err = c.readPercentiles(in)
 	default:
-		err = c.readExposition(in)
+		err = c.readExposition(ctx, in)
 	}
 	if ctx.Err() != nil {
 		return "", nil, ctx.Err()

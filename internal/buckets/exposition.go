@@ -2,6 +2,7 @@ package buckets
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -39,24 +40,18 @@ func isExposition(head []byte) bool {
 // readExposition reads Prometheus text, or OpenMetrics 1 or 2. It looks only at the lines of histograms and needs
 // no TYPE lines, so that whole scrapes and what grep leaves of them parse alike. The parsers of expfmt do not
 // serve: one refuses exemplars, and the others take time quadratic in a line's length.
-func (c *collection) readExposition(r io.Reader) error {
+func (c *collection) readExposition(ctx context.Context, r io.Reader) error {
+	text, err := c.histogramLines(r)
+	if err != nil {
+		return err
+	}
 	var labels []Label
-	return c.eachLine(r, "Prometheus text", func(line []byte) error {
-		if bytes.HasPrefix(line, []byte("#")) {
-			if !bytes.HasPrefix(line, []byte("# UNIT ")) {
-				return nil
-			}
+	return c.eachLine(cancellable{ctx, text}, "Prometheus text", func(line []byte) error {
+		if len(line) == 0 || line[0] == '#' {
 			if match := unitLine.FindSubmatch(line); match != nil {
 				c.units[string(match[1])] = string(match[2])
 			}
-			return c.spend(len(line))
-		}
-		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
-		if !has(bucketSuffix) && !has("count:") && !has("} => ") {
 			return nil
-		}
-		if err := c.spend(len(line)); err != nil {
-			return err
 		}
 		s, err := parseSample(string(line), labels[:0])
 		if err != nil {
@@ -65,6 +60,27 @@ func (c *collection) readExposition(r io.Reader) error {
 		labels = s.labels
 		return c.addSample(s)
 	})
+}
+
+// histogramLines empties the lines that do not matter. It parses nothing, so that too many are refused quickly.
+func (c *collection) histogramLines(r io.Reader) (io.Reader, error) {
+	var blocks []io.Reader
+	block := new(bytes.Buffer)
+	err := c.eachLine(r, "Prometheus text", func(line []byte) error {
+		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+		matters := (has(bucketSuffix) || has("count:") || has("} => ")) && line[0] != '#'
+		if !matters && !bytes.HasPrefix(line, []byte("# UNIT ")) {
+			line = nil
+		}
+		if block.Len()+len(line) >= block.Cap() { // one growing buffer would take twice the memory
+			block = bytes.NewBuffer(make([]byte, 0, max(headBytes, len(line)+1)))
+			blocks = append(blocks, block)
+		}
+		block.Write(line)
+		block.WriteByte('\n')
+		return c.spend(len(line) + 1)
+	})
+	return io.MultiReader(blocks...), err
 }
 
 func (c *collection) addSample(s sample) error {

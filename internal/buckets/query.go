@@ -56,15 +56,19 @@ func isQuery(head []byte) bool {
 }
 
 func (c *collection) readQuery(r io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(r, int64(c.bucketBytes)+1))
-	if err != nil {
-		return err
+	var blocks [][]byte // joined only once they are known to be within the limit
+	for ended := false; !ended; {
+		block, err := io.ReadAll(io.LimitReader(r, headBytes))
+		if err != nil {
+			return err
+		}
+		if c.spend(len(block)) != nil {
+			return fmt.Errorf("the answer is larger than the limit of %d MiB; query fewer series, with sum by (le, …)",
+				c.bucketBytes>>20)
+		}
+		blocks, ended = append(blocks, block), len(block) < headBytes
 	}
-	if len(text) > c.bucketBytes {
-		return fmt.Errorf("the answer is larger than the limit of %d MiB; query fewer series, with sum by (le, …)",
-			c.bucketBytes>>20)
-	}
-	all, err := parseAnswer(text)
+	all, err := parseAnswer(bytes.Join(blocks, nil))
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
-	"unicode"
 )
 
 // applyDefaults uses or asks about the columns that no flag named, but that would change the answer.
@@ -143,40 +141,3 @@ func (r *roles) valuesBesideCounts(o Options, numeric []int) (int, error) {
 	return -1, fmt.Errorf("column 1 could be row numbers, or values that were each seen %[1]s times; "+
 		"pass --column %[1]s to fit the counts themselves, or --weights %[1]s", r.describe(counts))
 }
-
-// countsUp reports whether a column is whole numbers that rise.
-func (r *roles) countsUp(i int) bool {
-	sample := r.filled(i)
-	for j, c := range sample {
-		if v := c.plain(); !isWhole(v) || j > 0 && v <= sample[j-1].plain() {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *roles) isNamedAsIdentifier(i int) bool {
-	return hasWord(r.name(i), "id", "index", "idx", "nr", "uid") && r.holdsCounts(i)
-}
-
-// refuseIdentifier stops row numbers from being fitted because the real values do not read as numbers.
-func (r *roles) refuseIdentifier(column int, named []int) error {
-	isNamed := r.isNamedAsIdentifier(column)
-	if len(named) == 1 || !isNamed && (len(r.filled(column)) < minEvidence || !r.countsUp(column)) {
-		return nil
-	}
-	for _, i := range named {
-		if t := r.typeOf(i); i != column && (isNamed || t == emptyColumn && r.name(i) != "" || t == listColumn ||
-			t == textColumn && !isLabel(r.filled(i)[0].text)) {
-			return fmt.Errorf("the only numeric column, %s, looks like an identifier, and column %s does not "+
-				"start with numbers; pass --column with the one to read", r.describe(column), r.describe(i))
-		}
-	}
-	return nil
-}
-
-func isLabel(text []byte) bool {
-	return len(text) > 0 && unicode.IsLetter(bytes.Runes(text[:min(4, len(text))])[0])
-}
-
-var thousands = regexp.MustCompile(`^\d{1,3}([.,]\d{3})+$`)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var (
@@ -24,7 +25,7 @@ func (o *opener) openDelimited(blocks *blockReader, isSheet bool) (*source, erro
 		return nil, err
 	}
 	if complete && bracketList.Match(head) {
-		head[bytes.IndexByte(head, '[')], head[bytes.IndexByte(head, ']')] = ' ', ' '
+		copy(head, strings.NewReplacer("[", " ", "]", " ", "\n", " ").Replace(string(head)))
 	}
 	s, err := o.split(head, complete, isSheet)
 	if bytes.Contains(head, []byte(`\"`)) { // as R and some databases write quotes

@@ -120,7 +120,7 @@ func (e *extent) refuseCodes() error {
 		if ordinary >= minEvidence && spread > 0 && (isFar || isOnlyNegative) {
 			return lineError{s.at, fmt.Errorf("%[1]v looks like a code for a missing value, as the others lie "+
 				"from %.6[2]g to %.6[3]g; pass --missing=%[1]v to drop it, or --missing none if it is real",
-				string(appendNumber(nil, s.value, 64)), e.low, e.high)}
+				s.value, e.low, e.high)}
 		}
 	}
 	return nil

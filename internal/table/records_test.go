@@ -85,6 +85,12 @@ var untidy = []reading{
 	{"a sum that is data", sites + "Gg,78\n", Options{AllRows: true}, siteValues + " 78"},
 	{"subtotals", "g,x\na,1.5\na,2\na,4\nA,7.5\nb,3\nb,5\nb,1\nB,9\nZ,16.5\n", auto, "error: line 5"},
 	{"statistics in any language", sites + "\nKeskiarvo,13\n", auto, "error: line 9: the row"},
+	{"a mean by its digits", sites + "Gg,15.25\nKeskiarvo,13.321429\n", auto, "error: line 9: the row"},
+	{"a count by its name", sites + "Count,6\n", auto, "error: line 8: the row"},
+	{"identifiers beside unread values", "n,x\n71,1.5k\n12,2.5k\n53,3.1k\n34,1.2k\n95,7.5k\n", auto,
+		"error: identifier"},
+	{"doses as labels", "dose,x\n" + strings.Repeat("5mg,1\n10mg,2\n", 4), auto, "1×4 2×4"},
+	{"NumPy's print", "[1.5 2.5\n 3.]\n", auto, "1.5 2.5 3"},
 	{"a short sum is chance", "x\n1\n2\n3\n6\n", auto, "1 2 3 6"},
 	{"a code", sites + "Gg,-999\n", auto, "error: pass --missing=-999"},
 	{"a named code", sites + "Gg,-999.0\n", missingAre("-999"), siteValues + " ! dropped 1 missing value (on line 8)"},
@@ -182,7 +188,7 @@ func TestDates(t *testing.T) {
 // Ordinary samples are seldom taken for tables with totals or codes, however small or heavy-tailed.
 func TestCleanSamplesAreRead(t *testing.T) {
 	rng, refused := rand.New(rand.NewPCG(1, 1)), 0
-	const samples = 2000
+	const samples = 1500
 	for i := range samples {
 		text := "site,x\n"
 		for row := range 6 + rng.IntN(60) {

@@ -72,7 +72,8 @@ func takeSample(head []byte, start int, sep byte) sample {
 	return s
 }
 
-var furniture = regexp.MustCompile(`^\s*([-=+|:\s]*(---|===|-[ :]?\|)[-=+|:\s]*|\(\d+ \pL[\pL ()]*\)|[\[\]])\s*$`)
+var furniture = regexp.MustCompile(
+	`^\s*([-=+|:\s]*(---|===|-[ :]?\|)[-=+|:\s]*|\(\d+ \pL[\pL ()]*\)|\d+ rows? in set .*|[\[\]])\s*$`)
 
 // isFurniture recognises what programs print around a table: a rule, a count like "(24 rows)", a bracket or a fence.
 func isFurniture(line []byte) bool {

@@ -33,21 +33,27 @@ type schema struct {
 }
 
 // typeOf counts a column as numeric if a fifth of its filled cells are numbers. The bar
-// is low so that bad cells are reported and do not hide their column.
+// is low so that bad cells are reported and do not hide their column. Cells with units
+// must be most of it, and vary more than labels like 5mg and 10mg do.
 func (s *schema) typeOf(i int) columnType {
 	if s.types[i] != undeclared {
 		return s.types[i]
 	}
-	filled, numbers := s.filled(i), 0
+	filled, numbers, quantities := s.filled(i), 0, 0
 	for _, c := range filled {
-		if c.bits > 0 || kindOf(c.text) == number {
+		if c.bits > 0 {
 			numbers++
+		} else if shape := shapeOf(c.text); shape == numberShape {
+			numbers++
+		} else if shape == quantityShape {
+			quantities++
 		}
 	}
 	switch {
 	case len(filled) == 0:
 		s.types[i] = emptyColumn
-	case 5*numbers >= len(filled):
+	case 5*numbers >= len(filled), 5*(numbers+quantities) >= 4*len(filled) &&
+		len(distinctCodes(filled)) > min(len(filled)/4, 10):
 		s.types[i] = numberColumn
 	case !slices.ContainsFunc(filled, func(c cell) bool { _, ok := splitDate(c.text); return !ok }):
 		s.types[i] = dateColumn

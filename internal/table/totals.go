@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -102,16 +101,16 @@ func stepOf(v float64) float64 {
 
 // findSum finds a row that is the sum of all others, or subtotals that close or open every run of rows.
 func (t *totalsCheck) findSum() (rowNote, bool) {
-	step, e, mixed := 1.0, t.extent, t.extent.low < 0 && t.extent.high > 0
-	for _, n := range t.head[:min(len(t.head), 50)] {
-		step = min(step, stepOf(n.value))
-	}
+	step, e := leastStep(t.head), t.extent
+	mixed := slices.ContainsFunc(t.head, func(n rowNote) bool { return n.value*e.sum <= 0 && n.value != 0 })
 	isSum := func(v, sum float64, terms int) bool { // each term may have been rounded
 		size := math.Abs(sum)
 		return size > 0 && math.Abs(v-sum) <= min(1e-3*size, step*math.Sqrt(float64(terms)))+1e-12*size
 	}
 	// Values of both signs often add up to one of themselves.
-	isLikely := func(n rowNote) bool { return !mixed || math.Abs(n.value) > 3*math.Sqrt(e.squares/float64(e.count)) }
+	isLikely := func(n rowNote) bool {
+		return !mixed || math.Abs(n.value) > max(20*step, 3*math.Sqrt(e.squares/float64(e.count)))
+	}
 	if e.count > len(t.head) {
 		for _, n := range []rowNote{t.head[0], t.tail[len(t.tail)-1]} {
 			if isSum(n.value, e.sum-n.value, e.count) && isLikely(n) {
@@ -121,16 +120,15 @@ func (t *totalsCheck) findSum() (rowNote, bool) {
 	}
 	backwards := slices.Clone(t.head)
 	slices.Reverse(backwards)
-	for _, rows := range [][]rowNote{t.head, backwards} {
+	for _, rows := range [][]rowNote{t.head, backwards, backwards[1:]} { // a grand total may follow runs that sums open
 		var totals []rowNote
 		sum, grand, terms, summed, rest := 0.0, 0.0, 0, 0, 0
 		for i, n := range rows {
 			isTotal := terms > 1 && isSum(n.value, sum, terms)
 			isMean := terms > 2 && !isWhole(n.value) && math.Abs(n.value-sum/float64(terms)) <= stepOf(n.value)/2
-			isNamed := isTotal && hasWord(n.label, "total", "subtotal", "sum") ||
-				isMean && hasWord(n.label, "mean", "average")
+			isCategory := func(other rowNote) bool { return other.label == n.label }
 			switch {
-			case isNamed && !slices.ContainsFunc(rows[:i], func(other rowNote) bool { return other.label == n.label }):
+			case (isTotal || isMean) && namesStatistic(n.label) && !slices.ContainsFunc(rows[:i], isCategory):
 				return n, true
 			case isTotal && isLikely(n):
 				totals, grand, summed = append(totals, n), grand+sum, summed+terms
@@ -141,55 +139,11 @@ func (t *totalsCheck) findSum() (rowNote, bool) {
 				}
 			}
 		}
-		covers := rest == 0 && e.count == len(rows) || len(totals) >= minSummed && rest < summed/len(totals)*3
+		rest += len(t.head) - len(rows)
+		covers := e.count == len(t.head) && 10*rest <= summed || len(totals) >= minSummed && rest < summed/len(totals)*3
 		if covers && summed >= max(minSummed, 3*len(totals)) {
 			return totals[0], true
 		}
 	}
 	return rowNote{}, false
 }
-
-// findStatistics finds last rows that are unlike the others, and hold their sum, mean, spread or range.
-func (t *totalsCheck) findStatistics() (rowNote, bool) {
-	for k := len(t.tail); k > 0; k-- {
-		block := t.tail[len(t.tail)-k:]
-		n, sum, squares := float64(t.extent.count-k), t.extent.sum, t.extent.squares
-		if n < minSummed {
-			continue
-		}
-		body := t.head[:min(len(t.head), int(n))]
-		for _, row := range block {
-			sum, squares = sum-row.value, squares-row.value*row.value
-		}
-		sd := math.Sqrt((squares - sum*sum/n) / (n - 1))
-		// A match counts if it has digits enough to be no accident.
-		holds := func(statistic, within float64) bool {
-			return slices.ContainsFunc(block, func(row rowNote) bool {
-				step := stepOf(row.value)
-				return math.Abs(row.value-statistic) <= step/2+1e-9*math.Abs(statistic) && step <= within
-			})
-		}
-		isUnlike := !slices.ContainsFunc(body, func(above rowNote) bool {
-			return above.shapes != body[0].shapes ||
-				slices.ContainsFunc(block, func(row rowNote) bool { return row.shapes == above.shapes })
-		})
-		isLabelled := block[0].label != "" &&
-			!slices.ContainsFunc(body, func(above rowNote) bool { return above.label == block[0].label })
-		isApart := isUnlike ||
-			block[0].afterGap && !slices.ContainsFunc(body[1:], func(r rowNote) bool { return r.afterGap })
-		within := sd / 50
-		if isApart && isLabelled {
-			within = math.Inf(1)
-		}
-		hasSum := math.Abs(sum) > 4*sd && math.Abs(sum) > 3*math.Abs(sum/n) && holds(sum, math.Abs(sum)/50)
-		hasRange := isLabelled && k > 1 &&
-			holds(slices.MinFunc(body, byValue).value, 1) && holds(slices.MaxFunc(body, byValue).value, 1)
-		if isApart && (hasSum || hasRange || holds(sum/n, within) || holds(sd, within)) ||
-			isLabelled && (hasSum && holds(n, 1) || k <= 4 && holds(sum/n, sd/200) && holds(sd, sd/200)) {
-			return block[0], true
-		}
-	}
-	return rowNote{}, false
-}
-
-func byValue(a, b rowNote) int { return cmp.Compare(a.value, b.value) }
