@@ -24,7 +24,9 @@ func (t *totalsCheck) findStatistics() (found rowNote, ok bool) {
 		})
 		first, chance := block[0], 1.0
 		if isUnlike || first.afterGap && !slices.ContainsFunc(body[1:], func(r rowNote) bool { return r.afterGap }) {
-			chance = 1e-3
+			if chance = 1e-3; first.label != "" {
+				chance = 3e-4
+			}
 		} else if first.label == "" {
 			continue
 		}

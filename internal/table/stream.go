@@ -122,7 +122,7 @@ func (s *stream) add(r *series, p *part, b block) error {
 
 // headerUnit is the unit that a row under the header gives the values.
 func (r *roles) headerUnit() string {
-	if unit := cellAt(r.source.units, r.numbers()[0]); kindOf(unit) == word && utf8.Valid(unit) {
+	if unit := cellAt(r.units, r.numbers()[0]); kindOf(unit) == word && utf8.Valid(unit) {
 		return string(unit)
 	}
 	return ""
