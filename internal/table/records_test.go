@@ -104,6 +104,7 @@ var untidy = []reading{
 	{"0 among zeros", "0\n5\n0\n4\n6\n9\n", auto, "0×2 4 5 6 9"},
 	{"units", "a,b\nmin,kg\n1,2\n", column("b"), "2"},
 	{"headings over names", "Details,Values\nvalue,count\n1,2\n3,1\n", auto, "1×2 3"},
+	{"dashes for units", "value,count\n-,-\n1,2\n3,1\n", auto, "1×2 3"},
 	{"a fence", "```csv\na,x\nu,1\n```\n", auto, "1"},
 	{"aligned", "a     b     c\nu           1\nv     2     3\nw     4     5\n", column("c"), "1 3 5"},
 	{"long key", "g,x\n" + strings.Repeat("k", maxCellBytes+1) + ",1\n", by("g"), "error: line 2: a cell is longer"},

@@ -72,13 +72,14 @@ func hasUnits(r row) bool {
 // defaults look for, or else a full second row of words with no units, under headings of its columns.
 func (o *opener) rowOfNames(rows []row) int {
 	wanted := append([]string{o.Column, o.Weights, o.Lower, o.Time, o.Entry, o.Event, o.Censored}, o.By...)
-	for _, names := range [][]string{wanted, {lowerName, boundName}} {
+	for _, names := range [][]string{wanted, {lowerName, boundName, countName}} {
 		if i := slices.IndexFunc(rows, func(r row) bool { return hasName(r, names) }); i >= 0 {
 			return i
 		}
 	}
-	if len(rows) > 1 && !hasUnits(rows[1]) &&
-		!slices.ContainsFunc(rows[1].kinds, func(k kind) bool { return k != word }) {
+	isNoName := func(text []byte) bool { return !startsWithLetter.Match(text) }
+	if len(rows) > 1 && !hasUnits(rows[1]) && allDiffer(rows[1].cells) &&
+		!slices.ContainsFunc(rows[1].cells, isNoName) {
 		return 1
 	}
 	return 0
