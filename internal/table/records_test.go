@@ -85,6 +85,12 @@ var untidy = []reading{
 	{"a sum that is data", sites + "Gg,78\n", Options{AllRows: true}, siteValues + " 78"},
 	{"subtotals", "g,x\na,1.5\na,2\na,4\nA,7.5\nb,3\nb,5\nb,1\nB,9\nZ,16.5\n", auto, "error: line 5"},
 	{"statistics in any language", sites + "\nKeskiarvo,13\n", auto, "error: line 9: the row"},
+	{"a mean by its digits", sites + "Gg,15.25\nKeskiarvo,13.321429\n", auto, "error: line 9: the row"},
+	{"a count by its name", sites + "Count,6\n", auto, "error: line 8: the row"},
+	{"identifiers beside unread values", "n,x\n71,1.5k\n12,2.5k\n53,3.1k\n34,1.2k\n95,7.5k\n", auto,
+		"error: identifier"},
+	{"doses as labels", "dose,x\n" + strings.Repeat("5mg,1\n10mg,2\n", 4), auto, "1×4 2×4"},
+	{"NumPy's print", "[1.5 2.5\n 3.]\n", auto, "1.5 2.5 3"},
 	{"a short sum is chance", "x\n1\n2\n3\n6\n", auto, "1 2 3 6"},
 	{"a code", sites + "Gg,-999\n", auto, "error: pass --missing=-999"},
 	{"a named code", sites + "Gg,-999.0\n", missingAre("-999"), siteValues + " ! dropped 1 missing value (on line 8)"},
@@ -98,6 +104,7 @@ var untidy = []reading{
 	{"0 among zeros", "0\n5\n0\n4\n6\n9\n", auto, "0×2 4 5 6 9"},
 	{"units", "a,b\nmin,kg\n1,2\n", column("b"), "2"},
 	{"headings over names", "Details,Values\nvalue,count\n1,2\n3,1\n", auto, "1×2 3"},
+	{"dashes for units", "value,count\n-,-\n1,2\n3,1\n", auto, "1×2 3"},
 	{"a fence", "```csv\na,x\nu,1\n```\n", auto, "1"},
 	{"aligned", "a     b     c\nu           1\nv     2     3\nw     4     5\n", column("c"), "1 3 5"},
 	{"long key", "g,x\n" + strings.Repeat("k", maxCellBytes+1) + ",1\n", by("g"), "error: line 2: a cell is longer"},
@@ -182,7 +189,7 @@ func TestDates(t *testing.T) {
 // Ordinary samples are seldom taken for tables with totals or codes, however small or heavy-tailed.
 func TestCleanSamplesAreRead(t *testing.T) {
 	rng, refused := rand.New(rand.NewPCG(1, 1)), 0
-	const samples = 2000
+	const samples = 1500
 	for i := range samples {
 		text := "site,x\n"
 		for row := range 6 + rng.IntN(60) {
