@@ -49,9 +49,9 @@ func (r *Result) noteAnswers(questions []question) {
 			"the data give only a bound for %s, since they are open-ended there; " +
 				"record a wider range, or name a family to extrapolate by"},
 		{diagnose.BeyondData, func(q question) bool { return *q.beyondData && !*q.fromData },
-			"the data do not reach %s, so the answer there rests on the shape of the model"},
+			"the data do not reach far enough for %s, so the answer rests on the shape of the model"},
 		{diagnose.InfiniteMean, func(q question) bool { return q.isMean() && infinite(q) && !*q.fromData },
-			"the model's tail is so heavy that its %s is infinite; a quantile is the safer summary"},
+			"the model's tail is so heavy that it has an infinite %s; a quantile is the safer summary"},
 	} {
 		var names []string
 		for _, q := range questions {

@@ -25,9 +25,9 @@ func (a *app) fitCommand() *cobra.Command {
 		Short: "Fit a distribution or a mixture to values, a histogram or censored data",
 		Long: `Fit a distribution or a mixture to values, a histogram or censored data.
 
-FILE is CSV, TSV or a list of numbers, perhaps .gz; .parquet, .xlsx or .npy;
-Prometheus text, with --metric; or - for standard input. Columns named lower
-and upper are intervals, and count beside them their counts.
+FILE is CSV, TSV, JSON lines or a list of numbers, perhaps .gz; Parquet, .xlsx,
+.npy or .npz; a histogram from Prometheus or HdrHistogram; or - for standard input.
+Columns named lower and upper are intervals, and count beside them their counts.
 With neither --family nor --components, both are searched and ranked by BIC.
 --family normal+lognormal mixes different families. poisson is for counts,
 and is tried only when named.
