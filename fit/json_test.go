@@ -92,3 +92,14 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+// The level is that of R's evd.
+func TestASavedDigestAndThresholdStayReadable(t *testing.T) {
+	text := get(os.ReadFile("../cmd/monge/testdata/saved/threshold-format1.json"))(t)
+	got := get(get(fit.Load(text))(t).Ask(t.Context(), fit.Options{ReturnPeriods: []float64{100}, Level: 0.9}))(t)
+	level := got.Quantiles[0]
+	if testkit.Near(t, "the level", level.Value, 428.696, 1e-3); got.Column != "loss" || level.Uncertainty == nil ||
+		!(173 < level.Uncertainty.Low && level.Uncertainty.Low < 250) {
+		t.Errorf("%q has %v at 90%%, which should lie just within 173 to 2090", got.Column, level.Uncertainty)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/monge-go/monge/fit"
 	"github.com/monge-go/monge/internal/numeral"
@@ -24,6 +25,11 @@ func (a *app) predictRows(ctx context.Context, source modelSource, path string, 
 	column, err := readScored(ctx, path, f.input.Options, result)
 	if err != nil {
 		return err
+	}
+	if f.input.Column == "" && result.Column != "" && column.Name != "" &&
+		!strings.EqualFold(column.Name, result.Column) {
+		notify("warning", fmt.Sprintf("the model was fitted to %.40q, and the file has only %.40q, which is scored",
+			result.Column, column.Name))
 	}
 	warn(column.Warnings)
 	layout := rowsAsCSV
