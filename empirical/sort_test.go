@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// shapes strain the buckets in different ways.
+// shapes fill the buckets in different ways.
 var shapes = map[string]func(rng *rand.Rand, i int) float64{
 	"normal":     func(rng *rand.Rand, _ int) float64 { return rng.NormFloat64() },
 	"rounded":    func(rng *rand.Rand, _ int) float64 { return math.Round(3 * rng.NormFloat64()) },

@@ -86,11 +86,21 @@ func (j *job) rivals() (rivals []rival) {
 		}
 	}
 	for _, c := range j.candidates[1:] {
-		if z := infer.Remaining(j.z(), charged(c)-best); z > 0 && !math.IsInf(c.LogLik, 0) {
+		if z := infer.Remaining(j.z(), charged(c)-best); z > 0 && !math.IsInf(c.LogLik, 0) && !j.hidesMass(c) {
 			rivals = append(rivals, rival{c, z})
 		}
 	}
 	return rivals
+}
+
+// hidesMass reports whether a candidate could put any mass on negative values, unseen below a deductible or
+// the like, where the chosen model has none.
+func (j *job) hidesMass(c *candidate) bool {
+	negative := func(c *candidate) bool {
+		low, _ := c.Member.Whole().Support().Ends()
+		return math.IsInf(low, -1)
+	}
+	return max(j.rows.Low, j.rows.FirstEntry()) >= 0 && negative(c) && !negative(j.candidates[0])
 }
 
 func (j *job) allowForChoice(ctx context.Context, q question, rivals []rival) {

@@ -151,6 +151,6 @@ func (r *Result) checkYears(o Options) error {
 		return nil
 	}
 	return &Refusal{fmt.Sprintf("a return period is in years, and the fit does not say that its %s rows are years; "+
-		"ask it of the fit itself, which can take each year's maximum or the values over a threshold", numeral.Count(r.N)),
-		string(model.Block) + " " + string(model.Threshold)}
+		"ask it of the fit itself, which can take each year's maximum or the values over a threshold",
+		numeral.Count(r.N)), string(model.Block) + " " + string(model.Threshold)}
 }

@@ -111,7 +111,8 @@ func TestSurveyWeights(t *testing.T) {
 	}
 	mean, total, squares := stat.Mean(values, weights), floats.Sum(weights), 0.0
 	for i, x := range values {
-		squares += math.Pow(weights[i]*(x-mean), 2)
+		term := weights[i] * (x - mean)
+		squares += term * term
 	}
 	options.WeightKind, options.Mean = fit.Survey, true
 	got := fittedData(t, data, options)
@@ -179,5 +180,14 @@ func TestOrderThatIsNoCorrelation(t *testing.T) {
 	options.Independent = true
 	if got := fitted(t, series(0.8, 2000, 1), options); got.EffectiveN != 0 {
 		t.Error(got.Warnings)
+	}
+}
+
+func TestRivalsHideNoMassBelowZero(t *testing.T) {
+	losses := slices.DeleteFunc(draw(t, "lognormal(8.5,1.3)", 800, 1), func(x float64) bool { return x < 500 })
+	options := fit.Options{Truncate: &dist.Interval{Low: 500, High: inf}, Components: 1, Quantiles: []float64{0.99}}
+	truth := math.Exp(8.5 + 1.3*2.326)
+	if u := fitted(t, losses, options).Quantiles[0].Uncertainty; !(u.Low > truth/2 && u.Low < truth && u.High > truth) {
+		t.Errorf("p99 is %g, and has %v", truth, u)
 	}
 }

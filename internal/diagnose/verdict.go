@@ -115,7 +115,7 @@ func (e Evidence) combine(p float64) float64 {
 // whyUntested is empty if a test that found nothing means something.
 func (f Fit) whyUntested(saturated bool, informative float64, refits int) string {
 	switch rows := f.Of.Rows; {
-	case !rows.Counted() && !(rows.Survey && rows.Declared):
+	case !rows.Counted() && (!rows.Survey || !rows.Declared):
 		return "The weights are not whole counts, so the size of the sample is unknown, " +
 			"and with it what chance explains."
 	case rows.Count() < fewObservations:
