@@ -3,13 +3,17 @@ package table
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"io"
+	"slices"
+	"unicode/utf8"
 )
 
 // An xmlStream reads a workbook's part one element at a time, none of them past a limit.
 type xmlStream struct {
 	*xml.Decoder
+	ahead *bufio.Reader // from which the decoder takes single bytes, and never one past a tag
 	room  *io.LimitedReader
 	limit int
 }
@@ -17,7 +21,8 @@ type xmlStream struct {
 func openXML(f *zip.File, limit int) (*xmlStream, error) {
 	r, err := f.Open()
 	room := &io.LimitedReader{R: r}
-	return &xmlStream{xml.NewDecoder(bufio.NewReader(room)), room, limit}, err
+	ahead := bufio.NewReaderSize(room, min(limit, 64<<10))
+	return &xmlStream{xml.NewDecoder(ahead), ahead, room, limit}, err
 }
 
 func (x *xmlStream) token() (xml.Token, error) {
@@ -64,6 +69,27 @@ func (x *xmlStream) content(name string) (text, formula []byte, err error) {
 			}
 		}
 	}
+}
+
+// sharedText returns the next shared string, which is valid until the next read. Nearly all have
+// no markup or escapes, and are cut from the buffer at a tenth of the decoder's cost.
+func (x *xmlStream) sharedText() ([]byte, error) {
+	const end = "</t></si>"
+	buffered, _ := x.ahead.Peek(x.ahead.Buffered()) // this reads nothing
+	for _, start := range []string{"<si><t>", `<si><t xml:space="preserve">`} {
+		if rest, ok := bytes.CutPrefix(bytes.TrimLeft(buffered, " \t\r\n"), []byte(start)); ok {
+			size := slices.IndexFunc(rest, func(c byte) bool { return c == '<' || c == '&' || c < ' ' })
+			if size >= 0 && bytes.HasPrefix(rest[size:], []byte(end)) && utf8.Valid(rest[:size]) {
+				_, err := x.ahead.Discard(len(buffered) - len(rest) + size + len(end))
+				return rest[:size], err
+			}
+		}
+	}
+	if _, err := x.find("si"); err != nil {
+		return nil, err
+	}
+	text, _, err := x.content("si")
+	return text, err
 }
 
 func attribute(start xml.StartElement, name string) string {

@@ -183,11 +183,11 @@ func (b *workbook) readTexts(name string) error {
 		return refusef("its text unzips to more than the limit of %d MiB; save the sheet as CSV",
 			b.limits.heldBytes>>20)
 	}
+	b.texts = make([]byte, 0, f.UncompressedSize64) // growing would copy it many times
 	x, err := openXML(f, b.limits.recordBytes)
 	for b.textEnds = []int32{0}; err == nil; {
-		if _, err = x.find("si"); err == nil {
-			var text []byte
-			text, _, err = x.content("si")
+		var text []byte
+		if text, err = x.sharedText(); err == nil {
 			b.texts = append(b.texts, text...)
 			b.textEnds = append(b.textEnds, int32(len(b.texts)))
 		}
