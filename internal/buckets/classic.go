@@ -18,7 +18,7 @@ func classicRows(buckets []bucket) ([]empirical.Interval, error) {
 	rows := make([]empirical.Interval, len(buckets))
 	below := bucket{le: math.Inf(-1)}
 	for i, b := range buckets {
-		if differsByRounding(b.cumulative, below.cumulative) {
+		if DiffersByRounding(b.cumulative, below.cumulative) {
 			b.cumulative = below.cumulative
 		}
 		switch {
@@ -34,7 +34,7 @@ func classicRows(buckets []bucket) ([]empirical.Interval, error) {
 				`a bucket includes those below it, so correct it or scrape again`,
 				below.cumulative, below.le, b.cumulative, b.le)
 		}
-		rows[i], below = interval(below.le, b.le, b.cumulative-below.cumulative), b
+		rows[i], below = Interval(below.le, b.le, b.cumulative-below.cumulative), b
 	}
 	if !math.IsInf(below.le, 1) {
 		return nil, fmt.Errorf(`the buckets end at le="%g"; include the line with le="+Inf", which counts the rest`,
@@ -43,9 +43,9 @@ func classicRows(buckets []bucket) ([]empirical.Interval, error) {
 	return rows, nil
 }
 
-// interval starts a lowest bucket at 0 unless it ends below 0, since latency is not negative.
+// Interval starts a lowest bucket at 0 unless it ends below 0, since latency is not negative.
 // So le="0" holds exact zeros.
-func interval(lower, upper, count float64) empirical.Interval {
+func Interval(lower, upper, count float64) empirical.Interval {
 	if math.IsInf(lower, -1) && upper >= 0 {
 		lower = 0
 	}
@@ -61,9 +61,9 @@ func total(rows []empirical.Interval) (sum float64) {
 	return sum
 }
 
-// differsByRounding reports whether two cumulative counts are one sum of rates, added up in different orders.
+// DiffersByRounding reports whether two cumulative counts are one sum of rates, added up in different orders.
 // Whole counts are exact for as long as a float holds them.
-func differsByRounding(a, b float64) bool {
+func DiffersByRounding(a, b float64) bool {
 	exact := a == math.Trunc(a) && b == math.Trunc(b) && max(a, b) <= 1<<53
 	return !exact && math.Abs(a-b) <= 1e-11*min(a, b)
 }

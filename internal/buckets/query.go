@@ -148,7 +148,7 @@ func (h *histogram) addListed(n model.SampleHistogram) error {
 		if b == nil || b.Boundaries < 0 || b.Boundaries > closedBoth {
 			return fmt.Errorf("%v: a bucket's boundary rule is not one of 0 to 3; save the answer again", h)
 		}
-		row := interval(float64(b.Lower), float64(b.Upper), float64(b.Count))
+		row := Interval(float64(b.Lower), float64(b.Upper), float64(b.Count))
 		if b.Boundaries == closedBoth && b.Lower == -b.Upper && isCount(row.Upper) {
 			row = zeroBucket(row.Upper, row.Weight, negative)
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/monge-go/monge/internal/buckets"
 )
 
 // A bucket counts all observations of its group up to le.
@@ -26,8 +28,7 @@ func (r *series) holdBuckets(p *part, b block, limit int) error {
 	return nil
 }
 
-// handOnBuckets turns the buckets into intervals, as Prometheus means them: a first bucket
-// above 0 starts at 0, and one that ends at 0 holds zeros.
+// handOnBuckets turns the buckets into intervals, as Prometheus means them.
 func (r *series) handOnBuckets(consume func(*Batch) error) error {
 	slices.SortStableFunc(r.buckets, func(a, b bucket) int { return cmp.Or(a.group-b.group, cmp.Compare(a.le, b.le)) })
 	batch := Batch{AreBounds: true}
@@ -35,11 +36,9 @@ func (r *series) handOnBuckets(consume func(*Batch) error) error {
 	for i, b := range r.buckets {
 		isFirst := i == 0 || below.group != b.group
 		if isFirst {
-			if below = (bucket{}); b.le < 0 {
-				below.le = math.Inf(-1)
-			}
+			below = bucket{le: math.Inf(-1)}
 		}
-		if !isWhole(b.count) && math.Abs(b.count-below.count) <= 1e-11*b.count { // one sum of rates, in two orders
+		if buckets.DiffersByRounding(b.count, below.count) {
 			b.count = below.count
 		}
 		var err error
@@ -55,8 +54,9 @@ func (r *series) handOnBuckets(consume func(*Batch) error) error {
 		if err != nil {
 			return lineError{b.at, err}
 		}
-		batch.Lower, batch.Upper = append(batch.Lower, below.le), append(batch.Upper, b.le)
-		batch.Weight, batch.Groups, below = append(batch.Weight, b.count-below.count), append(batch.Groups, b.group), b
+		row := buckets.Interval(below.le, b.le, b.count-below.count)
+		batch.Lower, batch.Upper = append(batch.Lower, row.Lower), append(batch.Upper, row.Upper)
+		batch.Weight, batch.Groups, below = append(batch.Weight, row.Weight), append(batch.Groups, b.group), b
 	}
 	return consume(&batch)
 }
