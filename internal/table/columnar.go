@@ -16,8 +16,12 @@ type columnReader func(dst []cell) error
 type segment struct {
 	file string // within a folder
 	rows int
-	// open gives a reader for each of the columns, or nil for one that the segment lacks.
-	open func(columns []int) (readers []columnReader, closeAll func(), err error)
+	open func() (readerOf func(column int) columnReader, file io.Closer, err error)
+}
+
+// readySegment is a segment that needs no file of its own.
+func readySegment(rows int, readerOf func(column int) columnReader) segment {
+	return segment{rows: rows, open: func() (func(int) columnReader, io.Closer, error) { return readerOf, nil, nil }}
 }
 
 // A segmentReader cuts segments into blocks.
@@ -26,17 +30,17 @@ type segmentReader struct {
 	columns   []int
 	width     int
 	readers   []columnReader // nil between segments
-	closeAll  func()
+	file      io.Closer
 	done      int // rows of the first segment
 	line      int // where it starts
 	blockRows int
 }
 
 func (r *segmentReader) Close() error {
-	if r.closeAll != nil {
-		r.closeAll()
+	if r.file != nil {
+		_ = r.file.Close() // it was only read
 	}
-	r.readers, r.closeAll = nil, nil
+	r.readers, r.file = nil, nil
 	return nil
 }
 
@@ -52,7 +56,14 @@ func (r *segmentReader) next(spare block) (b block, err error) {
 	}
 	s := r.segments[0]
 	if r.readers == nil {
-		r.readers, r.closeAll, err = s.open(r.columns)
+		readerOf, file, err := s.open()
+		if err != nil {
+			return b, inFile(s.file, err)
+		}
+		for _, column := range r.columns {
+			r.readers = append(r.readers, readerOf(column))
+		}
+		r.file = file
 	}
 	b = block{columns: spare.columns, count: min(r.blockRows, s.rows-r.done), line: r.line + r.done + 1, file: s.file}
 	if b.columns == nil {
@@ -60,14 +71,21 @@ func (r *segmentReader) next(spare block) (b block, err error) {
 	}
 	for i := 0; i < len(r.readers) && err == nil; i++ {
 		cells := &b.columns[r.columns[i]]
-		if *cells = slices.Grow((*cells)[:0], b.count)[:b.count]; r.readers[i] == nil {
-			clear(*cells)
-		} else {
-			err = r.readers[i](*cells)
-		}
+		*cells = resized(*cells, b.count)
+		err = r.readers[i](*cells)
 	}
 	r.done += b.count
 	return b, inFile(s.file, err)
+}
+
+// resized reuses the memory of s, and does not clear it.
+func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
+
+// set is several times as fast as an assignment, which would copy the cell through the stack.
+func (c *cell) set(to cell) { c.text, c.value, c.bits = to.text, to.value, to.bits }
+
+func (s *schema) addColumn(name string, t columnType) {
+	s.names, s.types = append(s.names, []byte(name)), append(s.types, t)
 }
 
 func inFile(name string, err error) error {

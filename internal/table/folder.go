@@ -14,14 +14,6 @@ import (
 // A partition is a folder named like region=eu: a column with one value in all files below it.
 type partition struct{ name, value string }
 
-func (p partition) read(dst []cell) error {
-	c := cell{text: []byte(p.value)}
-	for i := range dst {
-		dst[i] = c
-	}
-	return nil
-}
-
 func partitionsOf(name string) (partitions []partition) {
 	for folder := range strings.SplitSeq(path.Dir(name), "/") {
 		column, value, found := strings.Cut(folder, "=")

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 	"github.com/xuri/excelize/v2"
@@ -293,6 +295,55 @@ func TestDeclaredSizes(t *testing.T) {
 	} {
 		_, _, err := readGroups(t.Context(), path, nil, auto, small)
 		wantError(t, err, want)
+	}
+}
+
+// Plain strings bypass the XML decoder, and must read as they do through it, wherever the buffer ends.
+func TestSharedStrings(t *testing.T) {
+	const items = `<si><t>µs</t></si> <si><t xml:space="preserve"> a </t></si><si><t>a&amp;b</t></si><si><t></t></si>` +
+		`<si><t/></si><si><r><t>c</t></r><r><t>d</t></r></si><si><t>e</t><rPh><t>f</t></rPh></si>` +
+		"<!-- <si><t>g</t></si> --><si><t>h\r\ni</t></si><si><t><![CDATA[<j>]]></t></si>"
+	const repeats = 1000
+	want := slices.Repeat([]string{"µs", " a ", "a&b", "", "", "cd", "e", "h\ni", "<j>"}, repeats)
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	err := w.AddFS(fstest.MapFS{"s": {Data: []byte("<sst>" + strings.Repeat(items, repeats) + "</sst>")}})
+	err = errors.Join(err, w.Close())
+	archive, openErr := zip.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	if err = errors.Join(err, openErr); err != nil {
+		t.Fatal(err)
+	}
+	book := workbook{archive: archive, limits: defaultLimits()}
+	if err := book.readTexts("s"); err != nil || len(book.textEnds) != len(want)+1 {
+		t.Fatalf("got %d strings, %v", len(book.textEnds)-1, err)
+	}
+	for i, text := range want {
+		if got := string(book.texts[book.textEnds[i]:book.textEnds[i+1]]); got != text {
+			t.Fatalf("string %d is %q, want %q", i, got, text)
+		}
+	}
+}
+
+// A page of doubles with no nulls is read apart from others, within one column.
+func TestPagesWithAndWithoutNulls(t *testing.T) {
+	type record struct{ X *float64 }
+	records := make([]record, 30_000)
+	var want []float64
+	for i := range records {
+		if v := math.Sqrt(float64(i)); i%4000 != 7 {
+			records[i].X, want = &v, append(want, v)
+		}
+	}
+	for _, codec := range []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Zstd} {
+		var file bytes.Buffer
+		if err := parquet.Write(&file, records, parquet.PageBufferSize(5000), parquet.MaxRowsPerRowGroup(11_000),
+			parquet.Compression(codec)); err != nil {
+			t.Fatal(err)
+		}
+		got, err := ReadColumn(t.Context(), writeFile(t, "a.parquet", file.Bytes()), nil, auto)
+		if err != nil || !slices.Equal(got.Values, want) {
+			t.Errorf("%v: got %d values, %v", codec, len(got.Values), err)
+		}
 	}
 }
 

@@ -44,11 +44,11 @@ func (o *opener) openHistograms(ctx context.Context, r io.Reader) (*source, erro
 		case slices.Contains(by[:len(columns.names)], name):
 			return nil, fmt.Errorf("--by has label %s twice; name it once", quote(name))
 		}
-		columns.names, columns.types = append(columns.names, []byte(name)), append(columns.types, textColumn)
+		columns.addColumn(name, textColumn)
 	}
 	keys := len(columns.names)
 	for _, name := range []string{lowerName, upperName, countName} { // the space tells them from labels
-		columns.names, columns.types = append(columns.names, []byte(name+" ")), append(columns.types, numberColumn)
+		columns.addColumn(name+" ", numberColumn)
 	}
 	cells := make([][]cell, len(columns.names))
 	for _, s := range series {
@@ -66,17 +66,14 @@ func (o *opener) openHistograms(ctx context.Context, r io.Reader) (*source, erro
 		}
 	}
 	columns.units = slices.Repeat([][]byte{[]byte(series[0].Unit)}, len(cells))
-	src := o.columnar(columns, func([]int) ([]segment, error) { return []segment{heldSegment(cells)}, nil })
+	held := readySegment(len(cells[0]), func(column int) columnReader {
+		rest := cells[column]
+		return func(dst []cell) error {
+			rest = rest[copy(dst, rest):]
+			return nil
+		}
+	})
+	src := o.columnar(columns, func([]int) ([]segment, error) { return []segment{held}, nil })
 	src.metric, src.labels, src.areHistograms = metric, by, true
 	return src, nil
-}
-
-func heldSegment(cells [][]cell) segment {
-	return segment{rows: len(cells[0]), open: func(columns []int) (readers []columnReader, _ func(), _ error) {
-		for _, i := range columns {
-			rest := cells[i]
-			readers = append(readers, func(dst []cell) error { rest = rest[copy(dst, rest):]; return nil })
-		}
-		return readers, nil, nil
-	}}
 }

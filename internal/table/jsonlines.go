@@ -40,7 +40,7 @@ func (o *opener) openJSONLines(blocks *blockReader) (*source, error) {
 		i, known := index[string(name)]
 		if !known {
 			i, index[string(name)] = len(src.names), len(src.names)
-			src.names, src.types = append(src.names, bytes.Clone(name)), append(src.types, undeclared)
+			src.addColumn(string(name), undeclared)
 		}
 		return i
 	}

@@ -29,7 +29,7 @@ func (o *opener) openArrays(archive *zip.Reader) (*source, error) {
 			if a.columns > 1 {
 				name += "." + strconv.Itoa(i+1)
 			}
-			columns.names, columns.types = append(columns.names, []byte(name)), append(columns.types, a.holds)
+			columns.addColumn(name, a.holds)
 			owners = append(owners, a)
 		}
 	}
@@ -44,11 +44,8 @@ func (o *opener) openArrays(archive *zip.Reader) (*source, error) {
 					quote(first.name), quote(a.name), first.rows, a.rows)
 			}
 		}
-		return []segment{{rows: first.rows, open: func([]int) (readers []columnReader, _ func(), _ error) {
-			for _, column := range wanted {
-				readers = append(readers, owners[column].column(column-slices.Index(owners, owners[column])))
-			}
-			return readers, nil, nil
-		}}}, nil
+		return []segment{readySegment(first.rows, func(column int) columnReader {
+			return owners[column].column(column - slices.Index(owners, owners[column]))
+		})}, nil
 	}), nil
 }

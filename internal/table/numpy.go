@@ -50,7 +50,7 @@ func (o *opener) openNumPy(file *io.SectionReader) (*source, error) {
 			return nil, fmt.Errorf("an array of %s is appended to one of %d; save them apart",
 				plural(a.columns, "column"), first.columns)
 		}
-		segments, offset = append(segments, a.segment()), offset+a.end
+		segments, offset = append(segments, readySegment(a.rows, a.column)), offset+a.end
 	}
 	columns := schema{types: slices.Repeat([]columnType{first.holds}, first.columns)}
 	return o.columnar(columns, func([]int) ([]segment, error) { return segments, nil }), nil
@@ -193,15 +193,6 @@ func (a *array) setTimes(areDates bool, unit string, bits func([]byte) uint64) {
 	}
 }
 
-func (a *array) segment() segment {
-	return segment{rows: a.rows, open: func(columns []int) (readers []columnReader, _ func(), _ error) {
-		for _, i := range columns {
-			readers = append(readers, a.column(i))
-		}
-		return readers, nil, nil
-	}}
-}
-
 func (a *array) column(i int) columnReader {
 	skip, gap, left := int(a.start)+i*a.size, (a.columns-1)*a.size, a.rows
 	if a.fortran {
@@ -223,7 +214,8 @@ func (a *array) column(i int) columnReader {
 				if err = cmp.Or(skipErr, err); err != nil {
 					return err
 				}
-				dst[j], skip = a.cell(element), a.size+gap
+				dst[j].set(a.cell(element))
+				skip = a.size + gap
 			}
 			if left -= len(dst); left == 0 && a.name != "" { // an archive checks its sum at the end
 				_, err := io.Copy(io.Discard, r)

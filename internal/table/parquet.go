@@ -35,7 +35,7 @@ type leaf struct {
 	name    string
 	decoder *parquet.Column
 	holds   columnType
-	cell    func(parquet.Value) cell
+	cell    func(*parquet.Value) cell
 }
 
 // openParquet opens the named files of a folder as one table with the columns of them all,
@@ -46,7 +46,7 @@ func (o *opener) openParquet(ctx context.Context, path string, names []string) (
 	add := func(name string, t columnType) {
 		if i, known := index[name]; !known {
 			index[name] = len(columns.names)
-			columns.names, columns.types = append(columns.names, []byte(name)), append(columns.types, t)
+			columns.addColumn(name, t)
 		} else if old := columns.types[i]; old == emptyColumn || old == undeclared && t == numberColumn {
 			columns.types[i] = t
 		}
@@ -65,8 +65,10 @@ func (o *opener) openParquet(ctx context.Context, path string, names []string) (
 		for _, l := range f.leaves {
 			add(l.name, l.holds)
 		}
-		segments[i] = segment{name, f.rows, func(wanted []int) ([]columnReader, func(), error) {
-			return o.parquetReaders(path, name, &columns, wanted)
+		segments[i] = segment{name, f.rows, func() (func(int) columnReader, io.Closer, error) {
+			f, err := o.openParquetFile(filepath.Join(path, name))
+			readerOf := func(i int) columnReader { return f.reader(columns.name(i), partitionsOf(name), o.heldBytes) }
+			return readerOf, f, err
 		}}
 	}
 	stored := len(columns.names)
@@ -83,23 +85,23 @@ func (o *opener) openParquet(ctx context.Context, path string, names []string) (
 	return src, nil
 }
 
-func (o *opener) parquetReaders(folder, name string, columns *schema, wanted []int) ([]columnReader, func(), error) {
-	f, err := o.openParquetFile(filepath.Join(folder, name))
-	if err != nil {
-		return nil, nil, err
+// reader gives nulls for a column that neither the file nor its folders have.
+func (f *parquetFile) reader(column string, partitions []partition, limit int) columnReader {
+	if i := slices.IndexFunc(f.leaves, func(l leaf) bool { return l.name == column }); i >= 0 {
+		return (&pageReader{file: f, leaf: f.leaves[i], plain: plainPages{limit: limit}}).read
 	}
-	readers := make([]columnReader, len(wanted))
-	for i, column := range wanted {
-		for _, p := range partitionsOf(name) {
-			if p.name == columns.name(column) {
-				readers[i] = p.read
-			}
-		}
-		if j := slices.IndexFunc(f.leaves, func(l leaf) bool { return l.name == columns.name(column) }); j >= 0 {
-			readers[i] = (&pageReader{file: f, leaf: f.leaves[j], limit: o.heldBytes}).read
+	var constant cell
+	for _, p := range partitions {
+		if p.name == column {
+			constant.text = []byte(p.value)
 		}
 	}
-	return readers, func() { _ = f.Close() }, nil
+	return func(dst []cell) error {
+		for i := range dst {
+			dst[i] = constant
+		}
+		return nil
+	}
 }
 
 func (o *opener) openParquetFile(path string) (*parquetFile, error) {

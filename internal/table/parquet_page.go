@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
@@ -22,42 +24,62 @@ import (
 // A pageReader reads a column a page at a time.
 type pageReader struct {
 	leaf
-	file   *parquetFile
-	limit  int   // of a page's bytes
-	group  int   // the next row group
-	left   int64 // values of this one that no page has given yet
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader // nil at the end of a page
-	buffer [512]parquet.Value
+	file    *parquetFile
+	group   int   // the next row group
+	left    int64 // values of this one that no page has given yet
+	plain   plainPages
+	pages   parquet.Pages
+	page    parquet.Page
+	doubles []float64           // the rest of a page that holds nothing else
+	values  parquet.ValueReader // of any other page; nil at its end
+	buffer  [512]parquet.Value
 }
 
 func (r *pageReader) read(dst []cell) error {
 	if r.holds == listColumn {
 		return fmt.Errorf("column %s holds lists; explode it to one value a row", quote(r.name))
 	}
-	return guarded(parquetFormat, func() error {
-		for len(dst) > 0 {
-			if r.values == nil {
-				if err := r.nextPage(); err != nil {
-					return fmt.Errorf("column %s: %w", quote(r.name), err)
-				}
-				continue
+	return guarded(parquetFormat, func() (err error) {
+		for n := 0; len(dst) > 0 && err == nil; dst = dst[n:] {
+			if len(r.doubles) > 0 {
+				n = r.takeDoubles(dst)
+			} else if r.values != nil {
+				n, err = r.takeValues(dst)
+			} else {
+				n, err = 0, r.nextPage()
 			}
-			n, err := r.values.ReadValues(r.buffer[:min(len(dst), len(r.buffer))])
-			for i, v := range r.buffer[:n] {
-				if dst[i] = (cell{}); !v.IsNull() {
-					dst[i] = r.cell(v)
-				}
-			}
-			if dst = dst[n:]; errors.Is(err, io.EOF) {
-				r.values = nil
-			} else if err != nil || n == 0 {
-				return errors.Join(err, io.ErrNoProgress)
-			}
+		}
+		if err != nil {
+			return fmt.Errorf("column %s: %w", quote(r.name), err)
 		}
 		return nil
 	})
+}
+
+func (r *pageReader) takeDoubles(dst []cell) int {
+	n := min(len(dst), len(r.doubles))
+	for i, v := range r.doubles[:n] {
+		dst[i].set(stored(v))
+	}
+	r.doubles = r.doubles[n:]
+	return n
+}
+
+func (r *pageReader) takeValues(dst []cell) (int, error) {
+	n, err := r.values.ReadValues(r.buffer[:min(len(dst), len(r.buffer))])
+	for i := range n {
+		if v := &r.buffer[i]; v.IsNull() {
+			dst[i] = cell{}
+		} else {
+			dst[i].set(r.cell(v))
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		r.values, err = nil, nil
+	} else if n == 0 {
+		err = errors.Join(err, io.ErrNoProgress)
+	}
+	return n, err
 }
 
 var errRowCounts = errors.New("the counts of rows disagree")
@@ -70,8 +92,14 @@ func (r *pageReader) nextPage() (err error) {
 	if r.page, err = r.pages.ReadPage(); err != nil {
 		return err
 	}
-	if r.values, r.left = r.page.Values(), r.left-r.page.NumValues(); r.left < 0 {
+	if r.left -= r.page.NumValues(); r.left < 0 {
 		return errRowCounts
+	}
+	if data := r.page.Data(); data.Kind() == encoding.Double && len(data.Double()) == int(r.page.NumValues()) &&
+		r.page.NumNulls() == 0 {
+		r.doubles = data.Double()
+	} else {
+		r.values = r.page.Values()
 	}
 	return nil
 }
@@ -91,19 +119,20 @@ func (r *pageReader) nextChunk() error {
 		return errRowCounts
 	}
 	// Some writers understate a chunk's size, so its count of values ends it.
-	stored := bufio.NewReader(io.NewSectionReader(r.file, start, 1<<62))
-	r.pages = r.decoder.PagesFrom(&plainPages{stored: stored, codec: m.Codec, limit: r.limit, offset: twinOffset})
-	r.group, r.left = r.group+1, group.NumRows
+	r.plain.stored = bufio.NewReader(io.NewSectionReader(r.file, start, 1<<62))
+	r.plain.codec, r.plain.offset, r.plain.pending = m.Codec, twinOffset, nil
+	r.pages, r.group, r.left = r.decoder.PagesFrom(&r.plain), r.group+1, group.NumRows
 	return nil
 }
 
 // plainPages is a column chunk as it would be without compression. It can be read only in order.
 type plainPages struct {
-	stored  *bufio.Reader
-	codec   format.CompressionCodec
-	limit   int
-	offset  int64
-	pending []byte
+	stored       *bufio.Reader
+	codec        format.CompressionCodec
+	limit        int // of a page's bytes
+	offset       int64
+	pending      []byte
+	packed, page []byte // reused, as garbage makes the collector scan every block of cells
 }
 
 func (p *plainPages) ReadAt(dst []byte, offset int64) (n int, err error) {
@@ -129,7 +158,8 @@ func (p *plainPages) nextPage() ([]byte, error) {
 		return nil, refusef("a page is larger than the limit of %d MiB or %d values; write smaller pages",
 			p.limit>>20, p.limit/8)
 	}
-	data := make([]byte, h.CompressedPageSize)
+	p.packed = resized(p.packed, int(h.CompressedPageSize))
+	data := p.packed
 	if _, err := io.ReadFull(p.stored, data); err != nil {
 		return nil, err
 	}
@@ -142,14 +172,15 @@ func (p *plainPages) nextPage() ([]byte, error) {
 	}
 	h.CRC, h.CompressedPageSize = 0, h.UncompressedPageSize
 	header, err := thrift.Marshal(new(thrift.CompactProtocol), &h)
-	page := append(append(make([]byte, 0, len(header)+int(h.UncompressedPageSize)), header...), data[:levels]...)
-	if err == nil && levels < len(data) {
-		err = decompress(p.codec, page[len(page):cap(page)], data[levels:])
+	p.page = resized(p.page, len(header)+int(h.UncompressedPageSize))
+	body := p.page[copy(p.page, header):]
+	if copy(body, data[:levels]); err == nil && levels < len(data) {
+		err = decompress(p.codec, slices.Clip(body[levels:]), data[levels:])
 	}
 	if err != nil {
 		return nil, err
 	}
-	return page[:cap(page)], nil
+	return p.page, nil
 }
 
 // decompress fills dst, and never makes more than that.

@@ -29,24 +29,24 @@ func logicalType(e *format.SchemaElement) format.LogicalTypeValue {
 }
 
 // cellsOf says what a column holds, and reads its values other than nulls. unit is set for a duration.
-func cellsOf(e *format.SchemaElement, kind parquet.Kind, unit string) (columnType, func(parquet.Value) cell) {
+func cellsOf(e *format.SchemaElement, kind parquet.Kind, unit string) (columnType, func(*parquet.Value) cell) {
 	switch l := logicalType(e).(type) {
 	case *format.NullType:
-		return emptyColumn, func(parquet.Value) cell { return cell{} }
+		return emptyColumn, func(*parquet.Value) cell { return cell{} }
 	case *format.DecimalType:
-		return numberColumn, func(v parquet.Value) cell { return decimalCell(v, int(l.Scale)) }
+		return numberColumn, func(v *parquet.Value) cell { return decimalCell(v, int(l.Scale)) }
 	case *format.Float16Type:
-		return numberColumn, func(v parquet.Value) cell {
+		return numberColumn, func(v *parquet.Value) cell {
 			return stored(halfFloat(binary.LittleEndian.Uint16(v.Bytes())))
 		}
 	case *format.IntType:
 		if !l.IsSigned && kind == parquet.Int32 {
-			return numberColumn, func(v parquet.Value) cell { return stored(float64(v.Uint32())) }
+			return numberColumn, func(v *parquet.Value) cell { return stored(float64(v.Uint32())) }
 		} else if !l.IsSigned {
-			return numberColumn, func(v parquet.Value) cell { return wholeCell(v.Uint64()) }
+			return numberColumn, func(v *parquet.Value) cell { return wholeCell(v.Uint64()) }
 		}
 	case *format.DateType:
-		return dateColumn, func(v parquet.Value) cell {
+		return dateColumn, func(v *parquet.Value) cell {
 			return timeCell(time.Unix(int64(v.Int32())*secondsInDay, 0), time.DateOnly)
 		}
 	case *format.TimeType:
@@ -54,44 +54,44 @@ func cellsOf(e *format.SchemaElement, kind parquet.Kind, unit string) (columnTyp
 	case *format.TimestampType:
 		return dateColumn, sinceEpoch(l.Unit, timestampLayout)
 	case *format.UUIDType:
-		return textColumn, func(v parquet.Value) cell {
+		return textColumn, func(v *parquet.Value) cell {
 			b := v.ByteArray()
 			return cell{text: fmt.Appendf(nil, "%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])}
 		}
 	}
 	if unit != "" && kind == parquet.Int64 {
-		return numberColumn, func(v parquet.Value) cell { return durationCell(v.Int64(), unit) }
+		return numberColumn, func(v *parquet.Value) cell { return durationCell(v.Int64(), unit) }
 	}
 	return physicalCells(kind)
 }
 
-func physicalCells(kind parquet.Kind) (columnType, func(parquet.Value) cell) {
+func physicalCells(kind parquet.Kind) (columnType, func(*parquet.Value) cell) {
 	switch kind {
 	case parquet.Int32:
-		return numberColumn, func(v parquet.Value) cell { return stored(float64(v.Int32())) }
+		return numberColumn, func(v *parquet.Value) cell { return stored(float64(v.Int32())) }
 	case parquet.Int64:
-		return numberColumn, func(v parquet.Value) cell { return wholeCell(v.Int64()) }
+		return numberColumn, func(v *parquet.Value) cell { return wholeCell(v.Int64()) }
 	case parquet.Float:
-		return numberColumn, func(v parquet.Value) cell { return cell{value: float64(v.Float()), bits: 32} }
+		return numberColumn, func(v *parquet.Value) cell { return cell{value: float64(v.Float()), bits: 32} }
 	case parquet.Double:
-		return numberColumn, func(v parquet.Value) cell { return stored(v.Double()) }
+		return numberColumn, func(v *parquet.Value) cell { return stored(v.Double()) }
 	case parquet.Boolean:
-		return textColumn, func(v parquet.Value) cell { return truthCell(v.Boolean()) }
+		return textColumn, func(v *parquet.Value) cell { return truthCell(v.Boolean()) }
 	case parquet.Int96: // Spark's timestamps: nanoseconds in the day, then the Julian day
-		return dateColumn, func(v parquet.Value) cell {
+		return dateColumn, func(v *parquet.Value) cell {
 			const epochJulianDay = 2440588
 			words := v.Int96()
 			day, nanoseconds := int64(words[2])-epochJulianDay, int64(words[1])<<32|int64(words[0])
 			return timeCell(time.Unix(day*secondsInDay, nanoseconds), timestampLayout)
 		}
 	}
-	return undeclared, func(v parquet.Value) cell { // one byte past the limit shows that it is too long
+	return undeclared, func(v *parquet.Value) cell { // one byte past the limit shows that it is too long
 		return cell{text: bytes.Clone(v.ByteArray()[:min(len(v.ByteArray()), maxCellBytes+1)])}
 	}
 }
 
 // decimalCell reads an integer in units of 10^-scale, to the float that its text would give.
-func decimalCell(v parquet.Value, scale int) cell {
+func decimalCell(v *parquet.Value, scale int) cell {
 	var digits []byte
 	switch v.Kind() {
 	case parquet.Int32:
@@ -113,8 +113,8 @@ func decimalCell(v parquet.Value, scale int) cell {
 	return stored(x)
 }
 
-func sinceEpoch(unit format.TimeUnit, layout string) func(parquet.Value) cell {
-	return func(v parquet.Value) cell {
+func sinceEpoch(unit format.TimeUnit, layout string) func(*parquet.Value) cell {
+	return func(v *parquet.Value) cell {
 		tick := unit.Value.Duration()
 		perSecond := int64(time.Second / tick)
 		return timeCell(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(tick)), layout)
