@@ -300,8 +300,8 @@ func TestDeclaredSizes(t *testing.T) {
 
 // Plain strings bypass the XML decoder, and must read as they do through it, wherever the buffer ends.
 func TestSharedStrings(t *testing.T) {
-	const items = `<si><t>µs</t></si> <si><t xml:space="preserve"> a </t></si><si><t>a&amp;b</t></si><si><t></t></si>` +
-		`<si><t/></si><si><r><t>c</t></r><r><t>d</t></r></si><si><t>e</t><rPh><t>f</t></rPh></si>` +
+	const items = `<si><t>µs</t></si> <si><t xml:space="preserve"> a </t></si><si><t>a&amp;b</t></si>` +
+		`<si><t></t></si><si><t/></si><si><r><t>c</t></r><r><t>d</t></r></si><si><t>e</t><rPh><t>f</t></rPh></si>` +
 		"<!-- <si><t>g</t></si> --><si><t>h\r\ni</t></si><si><t><![CDATA[<j>]]></t></si>"
 	const repeats = 1000
 	want := slices.Repeat([]string{"µs", " a ", "a&b", "", "", "cd", "e", "h\ni", "<j>"}, repeats)
