@@ -51,6 +51,8 @@ func (p *part) parse(r *roles, b block, mark byte) {
 	for w := r.walk(b); p.err == nil; {
 		if isPlain && p.takesBare() {
 			p.addPlainLines(w)
+		} else if b.columns != nil && r.areBare() && p.takesBare() {
+			p.addStoredNumbers(w)
 		}
 		if !w.next() {
 			break
@@ -94,6 +96,21 @@ func (p *part) addPlainLines(w *walker) {
 		p.Upper = append(p.Upper, values[len(p.Lower):]...)
 	}
 	p.Lower, p.lines, w.rest, w.nextLine = values, lines, text, w.block.line+int(line)
+}
+
+// addStoredNumbers is the fast path of columns: it takes rows whose value is a finite number.
+func (p *part) addStoredNumbers(w *walker) {
+	values, lines, cells, i := p.Lower, p.lines, w.block.columns[p.value], w.index+1
+	for ; i < len(cells) && cells[i].bits > 0 && cells[i].value-cells[i].value == 0; i++ {
+		values, lines = append(values, cells[i].value), append(lines, int32(i))
+	}
+	if len(values) > len(p.Lower) {
+		p.gaps.sawRow()
+	}
+	if p.Upper != nil {
+		p.Upper = append(p.Upper, values[len(p.Lower):]...)
+	}
+	p.Lower, p.lines, w.index = values, lines, i-1
 }
 
 // findCell gives the start of a cell in the first line and the end of that line,
