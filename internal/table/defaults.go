@@ -37,10 +37,13 @@ func (r *roles) mayBeStatus(i int) bool {
 	return r.types[i] != numberColumn && i < maxCompared || hasStatusName(r.name(i))
 }
 
-// countsColumn returns the free numeric column that is named like counts, or -1.
+// startsLate reports whether a column is empty in the sample, and may be filled below it.
+func (r *roles) startsLate(i int) bool { return r.typeOf(i) == emptyColumn && !r.complete }
+
+// countsColumn returns the free column that is named like counts and may be numeric, or -1.
 func (r *roles) countsColumn() int {
 	for _, name := range []string{countName, "counts", "freq", "frequency", "n", "proportion"} {
-		if i, _ := r.named(name); i >= 0 && r.isNumeric(i) { // two of one name are none
+		if i, _ := r.named(name); i >= 0 && (r.isNumeric(i) || r.startsLate(i)) { // two of one name are none
 			return i
 		}
 	}
@@ -97,7 +100,7 @@ func (r *roles) weighValues() error {
 	case equalsAny(name, "n", "proportion") && (!alone || !distinct), equalsAny(name, "freq", "frequency") && !whole &&
 		!alone:
 		return nil // a measurement of its own
-	case !distinct || !whole || !alone || equalsAny(name, "n", "proportion"):
+	case !distinct || !whole || !alone || equalsAny(name, "n", "proportion") || r.startsLate(counts):
 		return r.errWeights([]int{counts}, "value")
 	}
 	r.weights = r.take(counts)

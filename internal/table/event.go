@@ -84,20 +84,24 @@ func (e *eventCoding) errUnknown(column string) error {
 	if e.flag != "--event" {
 		which = "a censored row"
 	}
-	return fmt.Errorf("is not a known event code (0/1, 1/2, F/S, yes/no, true/false, dead/alive); "+
-		"correct it, or name the code of %s, as in %s %s", which, e.flag, quote(column+"=VALUE"))
+	return fmt.Errorf("is not a known event code (0/1, 1/2, F/S, yes/no, true/false, dead/alive), or not of the pair "+
+		"that the first rows suggest; correct it, or name the code of %s, as in %s %s",
+		which, e.flag, quote(column+"=VALUE"))
 }
 
 // looksLikeStatus goes by a column's name and codes, or by codes that can mean nothing else.
+// A file may be sorted by status, so unless the sample is complete, one code or none is enough.
 func looksLikeStatus(name string, codes []string, complete bool) bool {
-	if len(codes) == 0 || len(codes) > 4 || len(codes) == 1 && complete {
+	if len(codes) > 4 || len(codes) < 2 && complete {
 		return false
 	}
 	has := func(some ...string) bool {
 		return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(some, code) })
 	}
-	if has("censored") || has("alive", "living") && has("dead", "died", "deceased") ||
-		has("failed", "failure") && has("suspended", "suspension") {
+	alive, dead := has("alive", "living"), has("dead", "died", "deceased")
+	failed, suspended := has("failed", "failure"), has("suspended", "suspension")
+	if has("censored") || alive && dead || failed && suspended ||
+		len(codes) == 1 && (alive || dead || failed || suspended || has("uncensored")) {
 		return true
 	}
 	known := newEventCoding("--event", "", codes).failed

@@ -31,7 +31,6 @@ type series struct {
 	dropped      map[int]int // by group
 	units        unitSeen
 	named        bool
-	extent       extent
 	totals       totalsCheck
 	buckets      []bucket
 }
@@ -103,11 +102,7 @@ func (s *stream) add(r *series, p *part, b block) error {
 	if r.named = r.named || p.named; p.Len() == 0 {
 		return nil
 	}
-	r.extent.join(p.extent)
-	t := &r.totals
-	t.head = append(t.head, p.notes(b, 0, min(p.Len(), maxSampleRows-len(t.head)))...)
-	t.tail = append(t.tail, p.tail...)
-	t.tail = t.tail[max(0, len(t.tail)-maxSummaryRows):]
+	r.totals.add(p, b)
 	if r.rows += p.Len(); r.cumulative {
 		return r.holdBuckets(p, b, s.limits.rows)
 	}
@@ -177,14 +172,14 @@ func (s *stream) check(r *series) error {
 		return r.handOnBuckets(s.consume)
 	}
 	if r.value >= 0 && !slices.Contains(s.Missing, None) {
-		if err := r.extent.refuseCodes(); err != nil {
+		if err := r.totals.extent.refuseCodes(); err != nil {
 			return err
 		}
 	}
-	if r.totals.extent = &r.extent; s.AllRows || s.KeepMissing {
+	if s.AllRows || s.KeepMissing {
 		return nil
 	}
-	return r.totals.refuse(r.value >= 0 && r.extent.count == r.rows)
+	return r.totals.refuse(r.value >= 0 && r.totals.extent.count == r.rows)
 }
 
 func (r *series) measure() Measure {

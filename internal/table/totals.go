@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	maxSummaryRows = 12 // under a table
-	minSummed      = 5  // values that it takes for a sum to be no accident
+	maxSummaryRows = 12  // under a table
+	minSummed      = 5   // values that it takes for a sum to be no accident
+	minLongRun     = 100 // rows; the first rows hold enough shorter runs to judge them
 )
 
 // A rowNote is what tells a row of data from a summary.
@@ -63,10 +64,57 @@ func lastLines(text []byte, dropped int) []byte {
 	return text[end+1:]
 }
 
-// A totalsCheck looks for rows that sum up others, among the first rows and the last.
+// A totalsCheck looks for rows that sum up others: among the first rows, the last, and those that jump.
 type totalsCheck struct {
 	head, tail []rowNote
-	extent     *extent
+	extent     extent
+	peak       float64  // the largest magnitude after the first row
+	subtotal   *rowNote // the first of a long run
+}
+
+// add takes the next part that has rows.
+func (t *totalsCheck) add(p *part, b block) {
+	t.head = append(t.head, p.notes(b, 0, min(p.Len(), maxSampleRows-len(t.head)))...)
+	t.tail = append(t.tail, p.tail...)
+	t.tail = t.tail[max(0, len(t.tail)-maxSummaryRows):]
+	if len(t.head) > 0 && t.subtotal == nil && max(-p.extent.low, p.extent.high) > t.peak {
+		t.subtotal = t.findJump(p, b)
+	}
+	t.extent.join(p.extent)
+}
+
+// findJump finds the subtotal of a run too long for the first rows to show. A run ends at a value
+// far above all before it. Such values are so few that a match with a sum is no accident.
+func (t *totalsCheck) findJump(p *part, b block) *rowNote {
+	first, sum, step := t.head[0], t.extent.sum, leastStep(t.head)
+	for i, v := range p.Lower {
+		above := t.extent.count + i
+		if above >= minLongRun && math.Abs(v) > max(1.5*t.peak, 50*step) {
+			rows := p.notes(b, i, min(i+2, p.Len())) // the next row shows whether its label is a category
+			switch {
+			case isRoundedSum(first.value, sum-first.value, step, above) && math.Abs(first.value) > 1.5*t.peak:
+				return &first
+			case isRoundedSum(v, sum, step, above), rows[0].isSummaryAmong(t.head[:minLongRun], rows):
+				return &rows[0]
+			}
+		}
+		if sum += v; above > 0 {
+			t.peak = max(t.peak, math.Abs(v))
+		}
+	}
+	return nil
+}
+
+// isSummaryAmong reports whether a row is labelled as a total or the like, and no other has its label.
+func (n rowNote) isSummaryAmong(others ...[]rowNote) bool {
+	isCategory := func(other rowNote) bool { return other.label == n.label && other.at != n.at }
+	return summaryLabel([][]byte{[]byte(n.label)}) != nil && !slices.ContainsFunc(slices.Concat(others...), isCategory)
+}
+
+// isRoundedSum allows for the rounding of each term to a step.
+func isRoundedSum(v, sum, step float64, terms int) bool {
+	size := math.Abs(sum)
+	return size > 0 && math.Abs(v-sum) <= min(1e-3*size, step*math.Sqrt(float64(terms)))+1e-12*size
 }
 
 func (t *totalsCheck) refuse(areValues bool) error {
@@ -85,10 +133,11 @@ func (t *totalsCheck) refuse(areValues bool) error {
 			return fail(n, ", as it stands below the table with statistics of the rows above")
 		}
 	}
-	isCategory := func(n rowNote) bool { return n.label == last.label && n.at != last.at }
-	if summaryLabel([][]byte{[]byte(last.label)}) != nil && !slices.ContainsFunc(t.head, isCategory) &&
-		!slices.ContainsFunc(t.tail, isCategory) {
+	if last.isSummaryAmong(t.head, t.tail) {
 		return fail(last, "")
+	}
+	if areValues && t.subtotal != nil {
+		return fail(*t.subtotal, ", as it seems to be the subtotal of a run of rows")
 	}
 	return nil
 }
@@ -103,10 +152,7 @@ func stepOf(v float64) float64 {
 func (t *totalsCheck) findSum() (rowNote, bool) {
 	step, e := leastStep(t.head), t.extent
 	mixed := slices.ContainsFunc(t.head, func(n rowNote) bool { return n.value*e.sum <= 0 && n.value != 0 })
-	isSum := func(v, sum float64, terms int) bool { // each term may have been rounded
-		size := math.Abs(sum)
-		return size > 0 && math.Abs(v-sum) <= min(1e-3*size, step*math.Sqrt(float64(terms)))+1e-12*size
-	}
+	isSum := func(v, sum float64, terms int) bool { return isRoundedSum(v, sum, step, terms) }
 	// Values of both signs often add up to one of themselves.
 	isLikely := func(n rowNote) bool {
 		return !mixed || math.Abs(n.value) > max(20*step, 3*math.Sqrt(e.squares/float64(e.count)))
