@@ -12,25 +12,22 @@ import (
 // splitLabels returns the head split by the separator that cuts most of the lower
 // rows. Of several, it takes the one with the longest run of rows of one width.
 func splitLabels(head []byte, complete bool) sample {
-	if s, ok := declaredSample(head); ok {
-		return s
-	}
 	var best sample
 	longest := 0
 	for _, sep := range []byte(delimiters + string(spaceRuns)) {
-		if !slices.Contains(head, sep) || sep == spaceRuns && longest > 0 {
-			continue
+		if sep == spaceRuns && longest > 0 {
+			break
 		}
 		whole := head
 		if end := lastRecordEnd(head, sep); !complete && end > len(head)/2 { // the head may end inside quotes
 			whole = head[:end]
 		}
-		if s := takeSample(whole, 0, sep); s.cutsLowerRows() && s.longestRun() > longest {
+		if s := trySeparator(whole, sep); s.cutsLowerRows() && s.longestRun() > longest {
 			best, longest = s, s.longestRun()
 		}
 	}
 	if longest == 0 {
-		return takeSample(head, 0, noSeparator)
+		return trySeparator(head, noSeparator)
 	}
 	return best
 }

@@ -82,13 +82,19 @@ func refuseWideRow(head []byte) error {
 
 // split finds the cells of the head.
 func (o *opener) split(head []byte, complete, isSheet bool) (s sample, err error) {
+	sep, isDeclared := declaredSeparator(firstLine(head))
 	switch {
 	case isSheet:
-		s = takeSample(head, 0, sheetSeparator)
+		s = takeSample(head, 0, sheetSeparator, false)
+	case isDeclared:
+		s = takeSample(head, min(len(firstLine(head))+1, len(head)), sep, false)
 	case o.levels != nil:
 		s = splitLabels(head, complete)
 	default:
 		s, err = detectSeparator(head, o.Options)
+	}
+	if slices.ContainsFunc(s.rows, func(r row) bool { return len(r.cells) == skimmedCells }) && !isDeclared {
+		s = takeSample(head[:s.rows[len(s.rows)-1].end], 0, s.sep, false)
 	}
 	if o.levels != nil {
 		s.markLevels(o.Weights, o.levels)

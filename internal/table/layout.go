@@ -40,7 +40,7 @@ func (l *layout) next(w *walker) bool {
 			quote(w.raw), filled, plural(l.width, "column"))
 	case l.oneLine:
 		w.cells, w.list = w.cells[:1], w.cells[1:filled]
-	case l.sep == spaceRuns && filled < l.width && bytes.Contains(w.raw, []byte("  ")):
+	case l.sep == spaceRuns && filled < l.width && !w.skims && bytes.Contains(w.raw, []byte("  ")):
 		l.align(w)
 	}
 	return true

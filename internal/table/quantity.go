@@ -61,6 +61,9 @@ func (q quantity) value(mark byte) (float64, bool) {
 
 // isQuantity leaves out a bare 10:30:00, which is more often a time of day than a duration.
 func isQuantity(text []byte) bool {
+	if len(bytes.TrimLeft(text, "0123456789.,;| \t")) == 0 { // saves time on what a wrong separator cuts
+		return false
+	}
 	q := splitQuantity(text)
 	if q.unit == clockUnit {
 		return bytes.ContainsFunc(text, unicode.IsLetter)

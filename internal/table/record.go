@@ -2,35 +2,29 @@ package table
 
 import (
 	"bytes"
-	"encoding/csv"
 	"fmt"
 	"slices"
 )
 
 const (
-	noSeparator = '\x1f' // marks a one-column file; encoding/csv wants some separator
+	noSeparator = '\x1f' // marks a one-column file
 	spaceRuns   = ' '    // any run of spaces and tabs separates
+
+	skimmedCells = 10_000 // of a row, which say enough about it
 )
 
-// splitter walks the records of a block. It allocates only for records that
-// need encoding/csv.
+// splitter walks the records of a block.
 type splitter struct {
 	sep      byte
 	rest     []byte
 	nextLine int
+	skims    bool // it may stop after skimmedCells
 
 	// The current record, valid until the next call of next.
 	line  int
 	raw   []byte
 	cells [][]byte // unquoted and trimmed
 	err   error    // set when the record is malformed; it then has no cells
-
-	csv      *csv.Reader
-	csvInput bytes.Buffer
-}
-
-func newSplitter(b block, sep byte) *splitter {
-	return &splitter{sep: sep, rest: b.text, nextLine: b.line}
 }
 
 // next moves to the next record, which may be an empty line.
@@ -39,12 +33,9 @@ func (s *splitter) next() bool {
 		return false
 	}
 	s.line, s.raw, s.err = s.nextLine, firstLine(s.rest), nil
-	if !s.splitSimple() && s.err == nil {
-		s.err = s.splitQuoted()
-		s.nextLine += countLines(s.raw)
-	}
-	if s.err != nil {
-		s.cells, s.err = s.cells[:0], lineErrorf(s.line, "%w", s.err)
+	if err := s.split(); err != nil {
+		s.raw, s.nextLine = firstLine(s.raw), s.line
+		s.cells, s.err = s.cells[:0], lineErrorf(s.line, "%w", err)
 	}
 	s.skip(len(s.raw))
 	return true
@@ -56,97 +47,73 @@ func (s *splitter) skip(n int) {
 	s.nextLine++
 }
 
-// splitSimple splits a line in place. It gives up on quotes that do more than
-// wrap a cell.
-func (s *splitter) splitSimple() bool {
+// split cuts the record into cells, in place unless they hold doubled quotes. Unlike
+// encoding/csv, it lets 5" stand in a bare cell and still refuses a damaged quoted one.
+func (s *splitter) split() error {
 	s.cells = s.cells[:0]
-	if len(s.raw) > 1<<16 { // growing by steps would leave garbage of several times the size
+	if len(s.raw) > 1<<16 && !s.skims { // growing by steps would leave garbage of several times the size
 		s.cells = slices.Grow(s.cells, min(bytes.Count(s.raw, []byte{s.sep})+1, maxCells))
 	}
 	for rest := s.raw; len(s.cells) < maxCells; {
-		var end int
 		if s.sep == spaceRuns {
-			rest = trim(rest)
-			end = indexBlank(rest)
-		} else {
-			end = bytes.IndexByte(rest, s.sep)
+			rest = skipBlanks(rest)
 		}
-		cell := rest
-		if end >= 0 {
-			cell, rest = rest[:end], rest[end+1:]
-		}
-		if cell = trim(cell); len(cell) > 0 && cell[0] == '"' {
-			if len(cell) < 2 || bytes.IndexByte(cell[1:], '"') != len(cell)-2 {
-				return false
+		end := s.indexSeparator(rest)
+		cell := trim(rest[:end])
+		if len(cell) > 0 && cell[0] == '"' {
+			var err error
+			if cell, rest, err = s.cutQuoted(skipBlanks(rest)); err != nil {
+				return err
 			}
-			cell = trim(cell[1 : len(cell)-1])
+			end = 0
 		}
-		if s.cells = append(s.cells, cell); end < 0 {
-			return true
+		s.cells, rest = append(s.cells, cell), rest[end:]
+		if len(rest) == 0 || s.sep == spaceRuns && len(skipBlanks(rest)) == 0 ||
+			s.skims && len(s.cells) == skimmedCells && bytes.IndexByte(rest, '"') < 0 {
+			return nil
 		}
+		rest = rest[1:]
 	}
-	s.err = errTooManyCells()
-	return false
+	return errTooManyCells()
 }
 
-// splitQuoted hands one record to encoding/csv. Lazy quotes let 5" stand in a
-// bare cell, but would run a damaged cell on into later rows, so the record is
-// delimited and checked first. Padding after a closing quote is dropped.
-func (s *splitter) splitQuoted() error {
-	s.csvInput.Reset()
-	pos, end := 0, len(s.raw)
-	for {
-		open := openingQuote(s.rest[:end], pos, s.sep)
-		if open < 0 {
-			break
-		}
-		closed := afterClosingQuote(s.rest, open)
-		if closed < 0 {
-			return fmt.Errorf("the quote in %s is never closed; close or delete it", quote(s.raw))
-		}
-		s.writeUnquoted(s.rest[pos:open])
-		s.csvInput.Write(s.rest[open:closed])
-		if pos = closed; pos > end {
-			end = pos + len(firstLine(s.rest[pos:]))
-		}
-		for pos < end && isPadding(s.rest[pos], s.sep) {
-			pos++
-		}
-		if pos < end && !separates(s.rest[pos], s.sep) {
-			return fmt.Errorf(`text follows the closing quote in %s; write a quote inside a quoted cell as ""`,
-				quote(s.rest[open:end]))
-		}
+// cutQuoted cuts the quoted cell that starts a tail of raw, which grows if the cell holds newlines.
+func (s *splitter) cutQuoted(tail []byte) (cell, rest []byte, err error) {
+	open := len(s.raw) - len(tail)
+	closed := afterClosingQuote(s.rest, open)
+	if closed < 0 {
+		return nil, nil, fmt.Errorf("the quote in %s is never closed; close or delete it", quote(firstLine(s.raw)))
 	}
-	s.writeUnquoted(s.rest[pos:end])
+	if closed > len(s.raw) {
+		s.nextLine += countLines(s.rest[open:closed])
+		s.raw = s.rest[:closed+len(firstLine(s.rest[closed:]))]
+	}
+	cell, rest = s.raw[open+1:closed-1], s.raw[closed:]
+	for len(rest) > 0 && isPadding(rest[0], s.sep) {
+		rest = rest[1:]
+	}
+	if len(rest) > 0 && !separates(rest[0], s.sep) {
+		return nil, nil, fmt.Errorf(`text follows the closing quote in %s; write a quote inside a quoted cell as ""`,
+			quote(s.raw[open:]))
+	}
+	if bytes.IndexByte(cell, '"') >= 0 {
+		cell = bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
+	}
+	return trim(cell), rest, nil
+}
+
+// indexSeparator gives the length of text if it has no separator.
+func (s *splitter) indexSeparator(text []byte) int {
+	var end int
 	if s.sep == spaceRuns {
-		s.csvInput.Truncate(len(bytes.TrimRight(s.csvInput.Bytes(), " ")))
+		end = slices.IndexFunc(text, isBlank)
+	} else {
+		end = bytes.IndexByte(text, s.sep)
 	}
-	if s.csv == nil {
-		s.csv = csv.NewReader(&s.csvInput)
-		s.csv.Comma, s.csv.TrimLeadingSpace = rune(s.sep), s.sep == spaceRuns
-		s.csv.LazyQuotes, s.csv.ReuseRecord, s.csv.FieldsPerRecord = true, true, -1
+	if end < 0 {
+		return len(text)
 	}
-	if s.csvInput.Len() > maxCells && bytes.Count(s.csvInput.Bytes(), []byte{s.sep}) >= maxCells {
-		return errTooManyCells()
-	}
-	fields, err := s.csv.Read()
-	s.raw, s.cells = s.rest[:end], s.cells[:0]
-	for _, field := range fields {
-		s.cells = append(s.cells, trim([]byte(field)))
-	}
-	return err
-}
-
-// writeUnquoted copies the text between quoted cells, less the padding before
-// the next one.
-func (s *splitter) writeUnquoted(text []byte) {
-	for len(text) > 0 && isPadding(text[len(text)-1], s.sep) {
-		text = text[:len(text)-1]
-	}
-	if s.sep == spaceRuns && bytes.IndexByte(text, '\t') >= 0 {
-		text = bytes.ReplaceAll(text, []byte{'\t'}, []byte{' '})
-	}
-	s.csvInput.Write(text)
+	return end
 }
 
 func errTooManyCells() error {
@@ -215,20 +182,16 @@ func isBlank(c byte) bool        { return c == ' ' || c == '\t' }
 func separates(c, sep byte) bool { return c == sep || sep == spaceRuns && c == '\t' }
 func isPadding(c, sep byte) bool { return isBlank(c) && !separates(c, sep) }
 
-func indexBlank(text []byte) int {
-	for i, c := range text {
-		if isBlank(c) {
-			return i
-		}
+func skipBlanks(text []byte) []byte {
+	for len(text) > 0 && isBlank(text[0]) {
+		text = text[1:]
 	}
-	return -1
+	return text
 }
 
 // trim drops spaces and tabs around a cell.
 func trim(cell []byte) []byte {
-	for len(cell) > 0 && isBlank(cell[0]) {
-		cell = cell[1:]
-	}
+	cell = skipBlanks(cell)
 	for len(cell) > 0 && isBlank(cell[len(cell)-1]) {
 		cell = cell[:len(cell)-1]
 	}

@@ -22,7 +22,7 @@ func FuzzSplitter(f *testing.F) {
 		sep := []byte{',', '\t', spaceRuns, noSeparator}[choice%4]
 		var got [][]string
 		malformed := false
-		for s := newSplitter(block{text: []byte(text), line: 1}, sep); !malformed && s.next(); {
+		for s := (&splitter{sep: sep, rest: []byte(text), nextLine: 1}); !malformed && s.next(); {
 			end := len(text) - len(s.rest)
 			if malformed = s.err != nil; malformed {
 				break

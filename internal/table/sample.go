@@ -32,9 +32,17 @@ type sample struct {
 	numberRows []row // those that the separator splits into cells, one of them a number
 }
 
-func takeSample(head []byte, start int, sep byte) sample {
+// trySeparator takes a sample whose very wide rows are cut short, or none if the head lacks the separator.
+func trySeparator(head []byte, sep byte) sample {
+	if sep != noSeparator && bytes.IndexByte(head, sep) < 0 {
+		return sample{}
+	}
+	return takeSample(head, 0, sep, true)
+}
+
+func takeSample(head []byte, start int, sep byte, skims bool) sample {
 	s := sample{sep: sep}
-	records := newSplitter(block{text: head[start:], line: 1 + countLines(head[:start])}, sep)
+	records := &splitter{sep: sep, rest: head[start:], nextLine: 1 + countLines(head[:start]), skims: skims}
 	for taken, cells, gap := 0, 0, false; len(records.rest) > 0; {
 		r := row{start: len(head) - len(records.rest), line: records.nextLine, afterGap: gap}
 		if taken >= maxSampleRows || taken >= minSampleRows && r.start > maxSampleBytes ||
@@ -43,15 +51,18 @@ func takeSample(head []byte, start int, sep byte) sample {
 		}
 		from, line := records, firstLine(records.rest)
 		if r.comment = len(s.numberRows) == 0 && isComment(line, sep); r.comment {
-			from = newSplitter(block{text: trim(line)[1:]}, sep) // a stray quote must not reach the next line
+			from = &splitter{sep: sep, rest: trim(line)[1:]} // a stray quote must not reach the next line
 			records.skip(len(line))
 		}
 		from.next()
+		if cells += len(from.cells); skims && len(from.cells) >= skimmedCells {
+			from.cells = from.cells[:skimmedCells]
+		}
 		r.raw, r.cells, r.err, r.end = from.raw, slices.Clone(from.cells), from.err, len(head)-len(records.rest)
 		if r.err != nil { // harmless in a title, and reported later in the data
 			r.cells = [][]byte{r.raw}
 		}
-		if cells += len(r.cells); isFurniture(r.raw) {
+		if isFurniture(r.raw) {
 			continue
 		}
 		if gap = filledWidth(r.cells) == 0; gap {

@@ -24,6 +24,7 @@ const (
 	textColumn
 	emptyColumn
 	listColumn
+	textOrDates // until typeOf is asked which
 )
 
 // A schema is the columns of a table in any container.
@@ -36,10 +37,21 @@ type schema struct {
 	complete bool // the sample has every row
 }
 
-// typeOf counts a column as numeric if a fifth of its filled cells are numbers. The bar
+// typeOf also tells dates from text, which takes too long to do for each column of a wide table.
+func (s *schema) typeOf(i int) columnType {
+	if s.roughType(i) == textOrDates {
+		s.types[i] = dateColumn
+		if slices.ContainsFunc(s.filled(i), func(c cell) bool { _, ok := splitDate(c.text); return !ok }) {
+			s.types[i] = textColumn
+		}
+	}
+	return s.types[i]
+}
+
+// roughType counts a column as numeric if a fifth of its filled cells are numbers. The bar
 // is low so that bad cells are reported and do not hide their column. Cells with units
 // must be most of it, and vary more than labels like 5mg and 10mg do.
-func (s *schema) typeOf(i int) columnType {
+func (s *schema) roughType(i int) columnType {
 	if s.types[i] != undeclared {
 		return s.types[i]
 	}
@@ -59,15 +71,13 @@ func (s *schema) typeOf(i int) columnType {
 	case 5*numbers >= len(filled), 5*(numbers+quantities) >= 4*len(filled) &&
 		len(distinctCodes(filled)) > min(len(filled)/4, 10):
 		s.types[i] = numberColumn
-	case !slices.ContainsFunc(filled, func(c cell) bool { _, ok := splitDate(c.text); return !ok }):
-		s.types[i] = dateColumn
 	default:
-		s.types[i] = textColumn
+		s.types[i] = textOrDates
 	}
 	return s.types[i]
 }
 
-func (s *schema) isNumeric(i int) bool { return s.typeOf(i) == numberColumn }
+func (s *schema) isNumeric(i int) bool { return s.roughType(i) == numberColumn }
 
 // filled is a column's sample, less the missing values.
 func (s *schema) filled(i int) []cell {
@@ -101,7 +111,6 @@ func (s *schema) find(column, flag string) (int, error) {
 // isIndex recognises the row labels that R and pandas write.
 func (s *schema) isIndex(i int) bool {
 	return len(s.names) > 1 && (i == 0 && len(s.names[0]) == 0 || bytes.HasPrefix(s.names[i], []byte("Unnamed: 0")) ||
-
 		bytes.HasPrefix(s.names[i], []byte("__index_level_")))
 }
 

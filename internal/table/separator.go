@@ -13,20 +13,11 @@ const delimiters = "\t;|,"
 
 // detectSeparator returns the head split by the separator that suits it.
 func detectSeparator(head []byte, opts Options) (sample, error) {
-	if s, ok := declaredSample(head); ok {
-		return s, nil
-	}
-	split := func(sep byte) sample {
-		if bytes.IndexByte(head, sep) < 0 {
-			return sample{}
-		}
-		return takeSample(head, 0, sep)
-	}
-	whole, spaced := takeSample(head, 0, noSeparator), split(spaceRuns)
+	whole, spaced := trySeparator(head, noSeparator), trySeparator(head, spaceRuns)
 	most := max(len(whole.numberRows), len(spaced.numberRows))
 	var delimited []sample
 	for _, sep := range []byte(delimiters) {
-		s := split(sep)
+		s := trySeparator(head, sep)
 		delimited, most = append(delimited, s), max(most, len(s.numberRows))
 	}
 	if most == 0 { // no numbers, but the message should still list the right columns
@@ -51,15 +42,6 @@ func detectSeparator(head []byte, opts Options) (sample, error) {
 		return oneColumnOrMore(whole, best, opts)
 	}
 	return best, nil
-}
-
-// declaredSample splits a head that names its separator.
-func declaredSample(head []byte) (sample, bool) {
-	sep, ok := declaredSeparator(firstLine(head))
-	if !ok {
-		return sample{}, false
-	}
-	return takeSample(head, min(len(firstLine(head))+1, len(head)), sep), true
 }
 
 // declaredSeparator reads Excel's first line "sep=;".

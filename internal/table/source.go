@@ -134,7 +134,8 @@ func processBlocks[T any](
 		done   chan struct{} // nil while idle
 	}
 	next, readErr := src.start(columns)
-	ring := make([]slot, min(4*runtime.GOMAXPROCS(0), 32))
+	byWidth := max(2, 2*maxCells/max(1, len(src.types))) // each block at work holds the cells of a row
+	ring := make([]slot, min(4*runtime.GOMAXPROCS(0), 32, byWidth))
 	for i, busy := 0, 0; readErr == nil || busy > 0; i++ {
 		if err := ctx.Err(); err != nil {
 			return err

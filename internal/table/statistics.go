@@ -8,8 +8,7 @@ import (
 // namesStatistic only adds to the evidence of the numbers.
 func namesStatistic(label string) bool {
 	return hasWord(label, "total", "subtotal", "sum", "all", "overall", "mean", "average", "avg", "median", "count",
-		"n",
-		"min", "minimum", "max", "maximum", "sd", "std", "stdev", "variance",
+		"n", "min", "minimum", "max", "maximum", "sd", "std", "stdev", "variance",
 		"summe", "gesamt", "anzahl", "mittelwert", "durchschnitt", "somme", "moyenne", "suma", "media", "promedio")
 }
 

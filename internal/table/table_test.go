@@ -290,6 +290,17 @@ func TestWideFile(t *testing.T) {
 	wantError(t, err, "10000 numeric columns", "and 9980 more")
 }
 
+// Separators are tried on the start of a very wide row, but the whole row is read.
+func TestWideFileWithOtherSeparators(t *testing.T) {
+	for _, last := range []string{"u", "\"u\n\"\"v\""} {
+		row := strings.Repeat("a,b|c d;1,5;", skimmedCells) + last
+		text := strings.Repeat("c;", 2*skimmedCells) + "note;x\n" + row + ";7\n" + row + ";8\n"
+		if got, err := readText(text, column("x")); err != nil || !slices.Equal(got.Values, floats{7, 8}) {
+			t.Errorf("got %v, %v", got, err)
+		}
+	}
+}
+
 func TestDecimalMarkFirstSeenLate(t *testing.T) {
 	whole := strings.Repeat("u;1\n", 200_000)
 	got, err := readText("a;x\n"+whole+"u;2,5\n"+whole+"u;1,234\n", auto)

@@ -29,6 +29,7 @@ func (p *part) notes(b block, from, to int) (notes []rowNote) {
 		return nil
 	}
 	w, before := p.walk(b), max(0, int(p.lines[from])-1)
+	w.skims = p.width > skimmedCells
 	if w.index = before - 1; from > 0 && b.text != nil { // the row before shows a gap
 		w.rest, w.nextLine = lastLines(b.text, int(p.lines[from-1])), b.line+int(p.lines[from-1])
 	}
