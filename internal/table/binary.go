@@ -24,7 +24,7 @@ type Binary struct {
 func (t *Binary) Row(dst []bool, i int) {
 	pattern := t.patterns[i*wordsFor(len(dst)):]
 	for j := range dst {
-		dst[j] = pattern[uint(j)/64]>>(uint(j)%64)&1 == 1
+		dst[j] = bitOf(pattern, j) == 1
 	}
 }
 
@@ -146,8 +146,8 @@ func (r *binaryReader) thirdLevel(b block) error {
 	}
 	ls = ls.oddOneLast()
 	return lineErrorf(ls[2].line, "column %s has a third level, %s, beside %s (line %d) and %s (line %d); %s",
-		r.describeVariable(j), quote(ls[2].label), quote(ls[0].label), ls[0].line, quote(ls[1].label), ls[1].line,
-		remedy)
+		r.describe(r.variables[j]), quote(ls[2].label), quote(ls[0].label), ls[0].line,
+		quote(ls[1].label), ls[1].line, remedy)
 }
 
 // sortLevels puts the level that counts as 1 second, and returns the variables that this changed.
@@ -169,7 +169,7 @@ func (r *binaryReader) result() (Binary, error) {
 	t := Binary{Names: r.variableNames, patterns: r.tally.patterns, Weights: r.tally.weights, Warnings: r.warnings}
 	varying := r.tally.varying()
 	for j, ls := range r.levels {
-		if varying[j/64]>>(j%64)&1 == 0 {
+		if bitOf(varying, j) == 0 {
 			return Binary{}, r.errConstant(j)
 		}
 		t.Levels = append(t.Levels, [2]string{ls[0].label, ls[1].label})
@@ -202,30 +202,25 @@ func (r *binaryReader) checkRows() error {
 		return nil
 	case empty >= 0:
 		return fmt.Errorf("column %s has no values, so no row is complete; fill it in, or leave it out with --columns",
-			r.describeVariable(empty))
+			r.describe(r.variables[empty]))
 	case r.weights >= 0 && r.dropped.weight == 0 && !r.zeroCounts:
 		return fmt.Errorf("column %s has no counts; fill it in, or delete it if each row is one observation",
-			r.list([]int{r.weights}))
+			r.describe(r.weights))
 	case r.zeroCounts:
-		return fmt.Errorf("every complete row has a count of 0; check column %s", r.list([]int{r.weights}))
+		return fmt.Errorf("every complete row has a count of 0; check column %s", r.describe(r.weights))
 	}
 	return fmt.Errorf("no row is complete (%s with a missing value); "+
 		"leave out the columns with most gaps with --columns", plural(r.dropped.rows, "row"))
 }
 
 func (r *binaryReader) errConstant(j int) error {
-	ls, where := r.levels[j], "every row"
-	if len(ls) > 1 || r.dropped.rows > 0 {
-		if r.dropped.rows > 0 {
-			where = "every complete row"
-		}
-		if r.zeroCounts {
-			where += " whose count is above 0"
-		}
-		if r.dropped.rows > 0 {
-			where += fmt.Sprintf(" (%s dropped)", plural(r.dropped.rows, "incomplete row"))
-		}
+	ls, where := r.levels[j], "row"
+	if r.zeroCounts && (len(ls) > 1 || r.dropped.rows > 0) {
+		where += " whose count is above 0"
 	}
-	return fmt.Errorf("column %s is constant: it is %s in %s; leave it out with --columns, or delete it",
-		r.describeVariable(j), quote(ls[r.tally.patterns[j/64]>>(j%64)&1].label), where)
+	if r.dropped.rows > 0 {
+		where = fmt.Sprintf("complete %s (%s dropped)", where, plural(r.dropped.rows, "incomplete row"))
+	}
+	return fmt.Errorf("column %s is constant: it is %s in every %s; leave it out with --columns, or delete it",
+		r.describe(r.variables[j]), quote(ls[bitOf(r.tally.patterns, j)].label), where)
 }

@@ -45,7 +45,7 @@ func (k *knownCells) learn(lay *binaryRoles, r *splitter, pattern []uint64) {
 	}
 	for i, piece := range k.pieces {
 		if c := &k.columns[i]; c.variable >= 0 {
-			c.learn(pattern[c.variable/64]>>(c.variable%64)&1, piece)
+			c.learn(bitOf(pattern, c.variable), piece)
 		}
 	}
 	k.makeLanes()
@@ -62,7 +62,7 @@ func (k *knownCells) start(lay *binaryRoles, width int) {
 
 func (k *knownCells) lacks(pattern []uint64) bool {
 	for i := range k.columns {
-		if c := &k.columns[i]; c.variable >= 0 && c.size[pattern[c.variable/64]>>(c.variable%64)&1] == 0 {
+		if c := &k.columns[i]; c.variable >= 0 && c.size[bitOf(pattern, c.variable)] == 0 {
 			return true
 		}
 	}

@@ -1,8 +1,6 @@
 package table
 
-import (
-	"math"
-)
+import "math"
 
 const (
 	missingLevel = -1

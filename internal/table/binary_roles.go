@@ -122,6 +122,3 @@ func (l *binaryRoles) nameVariables() error {
 	}
 	return nil
 }
-
-// describeVariable spells variable j for a message.
-func (l *binaryRoles) describeVariable(j int) string { return l.describe(l.variables[j]) }

@@ -34,6 +34,7 @@ func TestLateEvidence(t *testing.T) {
 	x, timed := column("x"), Options{Column: "x", Time: "d"}
 	for _, c := range []reading{
 		{"total", top + run(0, 5000) + total("z", 0, 5000), x, "line 5002: the row"},
+		{"maximum", top + run(0, 5000) + "a,190.5\nb,20\nMax,190.5\n", x, "line 5004: the row"},
 		{"closing", top + run(0, 3000) + total("", 0, 3000) + run(3000, 5000), x, "line 3002: the row"},
 		{"few runs", top + run(0, 400) + total("", 0, 400) + run(400, 5000), x, "line 402: the row"},
 		{"opening", top + total("", 0, 3000) + run(0, 3000) + total("", 3000, 5000) + run(3000, 5000), x, "line 2: "},

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -96,20 +97,32 @@ func scan(
 	return contents, err
 }
 
-// withSource calls read while the file is open.
+// withSource calls read while the file is open. It abandons read when ctx is done, and names the file in its error.
 func withSource[T any](
 	ctx context.Context, path string, stdin io.Reader, o *opener, read func(context.Context, *source) (T, error),
 ) (T, error) {
-	return interruptibly(ctx, path, func() (result T, err error) {
-		defer o.close()
+	var result, none T
+	done := make(chan error, 1)
+	go func() { // opening and reading can block where no context reaches
 		src, err := o.open(ctx, path, stdin)
-		switch {
-		case err != nil:
-			return result, err
-		case o.Metric != "" && !src.areHistograms:
-			return result, errors.New("this is a table, which has columns and no metrics; leave out --metric")
+		if err == nil && o.Metric != "" && !src.areHistograms {
+			err = errors.New("this is a table, which has columns and no metrics; leave out --metric")
+		} else if err == nil {
+			result, err = read(ctx, src)
+			err = inSheet(src.sheet, err)
 		}
-		result, err = read(ctx, src)
-		return result, inSheet(src.sheet, err)
-	})
+		o.close()
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+	case err := <-done:
+		if err == nil {
+			return result, nil
+		}
+		if ctx.Err() == nil {
+			return none, fmt.Errorf("%s: %w", displayName(path), err)
+		}
+	}
+	return none, ctx.Err()
 }

@@ -21,10 +21,8 @@ func detectSeparator(head []byte, opts Options) (sample, error) {
 		delimited, most = append(delimited, s), max(most, len(s.numberRows))
 	}
 	if most == 0 { // no numbers, but the message should still list the right columns
-		for _, s := range delimited {
-			if s.width() > 1 {
-				return s, nil
-			}
+		if i := slices.IndexFunc(delimited, func(s sample) bool { return s.width() > 1 }); i >= 0 {
+			return delimited[i], nil
 		}
 		return whole, nil
 	}

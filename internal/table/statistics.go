@@ -32,6 +32,9 @@ func (t *totalsCheck) findStatistics() (found rowNote, ok bool) {
 		matched, statistics := false, t.statisticsOf(body, block)
 		for _, row := range block {
 			p := statistics.chanceOf(row.value)
+			if t.isExtreme(row) {
+				p = min(p, 0.5)
+			}
 			isCategory := func(above rowNote) bool { return above.label == row.label }
 			if p < 1 && namesStatistic(row.label) && !slices.ContainsFunc(body, isCategory) {
 				p *= 1e-4
@@ -43,6 +46,12 @@ func (t *totalsCheck) findStatistics() (found rowNote, ok bool) {
 		}
 	}
 	return found, ok
+}
+
+// isExtreme recognises a row labelled as an end of the range, which the first rows of a long file may not show.
+func (t *totalsCheck) isExtreme(n rowNote) bool {
+	return n.value == t.extent.low && hasWord(n.label, "min", "minimum") ||
+		n.value == t.extent.high && hasWord(n.label, "max", "maximum")
 }
 
 // statistics are what a summary may say of some rows.

@@ -8,11 +8,6 @@
 // [Scan] hands on and [ReadGroups] collects, or into the tally of [ReadBinary].
 package table
 
-import (
-	"context"
-	"fmt"
-)
-
 // None, given as Event, Weights or one of Missing, turns off the default of that option.
 const None = "none"
 
@@ -89,26 +84,4 @@ func defaultLimits() limits {
 		values: 200_000_000, rows: 50_000_000, groups: 5_000_000, keyBytes: 512 << 20,
 		tallyBytes: 1 << 30, workbookBytes: 1 << 30, heldBytes: 256 << 20,
 	}
-}
-
-// interruptibly abandons read when ctx is done, and names the file in its error.
-func interruptibly[T any](ctx context.Context, path string, read func() (T, error)) (T, error) {
-	var result, none T
-	done := make(chan error, 1)
-	go func() { // opening and reading can block where no context reaches
-		var err error
-		result, err = read()
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-	case err := <-done:
-		if err == nil {
-			return result, nil
-		}
-		if ctx.Err() == nil {
-			return none, fmt.Errorf("%s: %w", displayName(path), err)
-		}
-	}
-	return none, ctx.Err()
 }

@@ -23,6 +23,9 @@ type tally struct {
 
 func wordsFor(variables int) int { return (variables + 63) / 64 }
 
+// bitOf is the level of variable j in a pattern.
+func bitOf(pattern []uint64, j int) uint64 { return pattern[uint(j)/64] >> (uint(j) % 64) & 1 }
+
 func newTally(variables int) *tally {
 	return &tally{variables: variables, words: wordsFor(variables), slots: make([]uint32, 1<<10)}
 }
