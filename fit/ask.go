@@ -143,14 +143,14 @@ func (r *Result) fixed(size int) map[string]float64 {
 	return fixed
 }
 
-// checkYears refuses a return period of many rows that the fit never took for years, and whose dates it never saw.
+// checkYears refuses a return period of many dated rows that the fit never took for years.
 func (r *Result) checkYears(o Options) error {
 	const longestRecord = 250
-	if len(o.ReturnPeriods) == 0 || r.N <= longestRecord || r.rowsAYear > 0 || r.Block != "" || r.Threshold != nil ||
+	if len(o.ReturnPeriods) == 0 || !r.Dated || r.N <= longestRecord || r.rowsAYear > 0 || r.Threshold != nil ||
 		slices.ContainsFunc(r.Quantiles, func(q Quantile) bool { return q.ReturnPeriod > 0 }) {
 		return nil
 	}
-	return &Refusal{fmt.Sprintf("a return period is in years, and the fit does not say that its %s rows are years; "+
+	return &Refusal{fmt.Sprintf("a return period is in years, and the %s dated rows of this fit can hardly be years; "+
 		"ask it of the fit itself, which can take each year's maximum or the values over a threshold",
 		numeral.Count(r.N)), string(model.Block) + " " + string(model.Threshold)}
 }

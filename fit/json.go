@@ -54,6 +54,7 @@ type storedResult struct {
 	Column     *string          `json:"column"`
 	Unit       *string          `json:"unit"`
 	Records    Records          `json:"records"`
+	Dated      bool             `json:"dated,omitempty"`
 	N          float64          `json:"n"`
 	EffectiveN float64          `json:"effective_n,omitempty"`
 	Searched   bool             `json:"searched,omitempty"`
@@ -97,6 +98,7 @@ func (r Result) MarshalJSON() ([]byte, error) {
 		storedCandidate: r.stored(), Verdict: r.Verdict, N: r.N, Loss: r.Loss, Method: r.Method,
 		Resolution: r.Resolution, W2: finite(r.W2), Bootstrap: r.Bootstrap,
 		Column: orNull(r.Column), Unit: orNull(r.Unit), Records: r.Records, EffectiveN: r.EffectiveN,
+		Dated:    r.Dated,
 		Searched: r.Searched, Cap: r.Cap, Block: r.Block, Threshold: r.Threshold, Level: r.Level, Bound: r.Bound,
 		Warnings: append([]string{}, r.Warnings...), Diagnostics: append([]Diagnostic{}, r.Diagnostics...),
 		Candidates: make([]storedCandidate, len(r.Candidates)), Skipped: make([]storedSkip, len(r.Skipped)),

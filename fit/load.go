@@ -47,7 +47,7 @@ func Load(data []byte, own ...dist.Family) (*Result, error) {
 	if s.Truncate != nil {
 		r.Truncate = &dist.Interval{Low: orInf(s.Truncate[0], -1), High: orInf(s.Truncate[1], 1)}
 	}
-	r.Column, r.Unit = *cmp.Or(s.Column, new("")), *cmp.Or(s.Unit, new(""))
+	r.Column, r.Unit, r.Dated = *cmp.Or(s.Column, new("")), *cmp.Or(s.Unit, new("")), s.Dated
 	r.Records, r.EffectiveN, r.Searched, r.Cap, r.Block = s.Records, s.EffectiveN, s.Searched, s.Cap, s.Block
 	r.Threshold, r.Level, r.Bound = s.Threshold, cmp.Or(s.Level, defaultLevel), s.Bound
 	r.Parameters, r.Quantiles, r.Answers = s.parameters(model), s.quantiles(), s.answers()

@@ -159,3 +159,18 @@ func TestScores(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 }
+
+// Means in closed form agree with the mean of many quantiles.
+func TestTailMeansInClosedForm(t *testing.T) {
+	for _, formula := range []string{"gamma(0.7,3)", "beta(2,0.8)", "student_t(3,2,9)"} {
+		model, got := get(dist.Parse(formula))(t), asked(t, formula, fit.Options{Mean: true, TailMeans: []float64{0.8}})
+		for i, from := range []float64{0, 0.8} {
+			const n = 20_000
+			sum := 0.0
+			for k := range n {
+				sum += get(model.Quantile(from + (1-from)*(float64(k)+0.5)/n))(t)
+			}
+			testkit.Near(t, formula, got.Answers[i].Value, sum/n, 1e-4)
+		}
+	}
+}

@@ -84,7 +84,9 @@ type Result struct {
 	Verdict Verdict
 	// Column and Unit say what was measured. They are for whatever read the data to set.
 	Column, Unit string
-	Records      Records
+	// Dated, which is theirs to set too, says that the rows had dates, and so need not be years.
+	Dated   bool
+	Records Records
 	// N is the number of observations. EffectiveN is that of independent ones which would say as much, if the rows
 	// have survey weights or are correlated, and else 0. AIC, BIC, the verdict and the intervals then go by it.
 	N, EffectiveN float64

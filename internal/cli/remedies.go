@@ -46,4 +46,5 @@ func noteInput(result *fit.Result, warnings []string) {
 // noteSource records what was read.
 func noteSource(result *fit.Result, read table.Group) {
 	result.Column, result.Unit, result.Records.Dropped = read.Column, read.Unit, read.Dropped
+	result.Dated = read.Dated
 }

@@ -19,6 +19,9 @@ var Beta = &Family{
 			shapeOfLogVariance(sd * sd * special.Logistic(mean)),
 		}
 	},
+	PartialMean: func(p []float64, x float64) float64 {
+		return p[0] / (p[0] + p[1]) * newBeta(p[0]+1, p[1]).Tail(x, nil).Side(true)
+	},
 	Draw:         drawBeta,
 	Concentrated: true,
 	CostlyTails:  true,

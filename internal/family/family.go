@@ -55,7 +55,7 @@ type Family struct {
 	Corner func(params, values, weights []float64) int
 	// Kink is set if the log-density can have a kink at the value of a parameter. It returns that parameter, or −1.
 	Kink func(params []float64) int
-	// PartialMean, the sum of the values above x times their probabilities, is set for a family of counts.
+	// PartialMean, the integral of the values above x, is set for counts and where quantiles are costly.
 	PartialMean func(params []float64, x float64) float64
 	// Regular is set if the estimates of some members are not asymptotically normal.
 	Regular func(params []float64) bool

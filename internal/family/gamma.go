@@ -21,6 +21,9 @@ var Gamma = &Family{
 		shape := shapeOfLogVariance(sd * sd)
 		return []float64{shape, shape * special.Exp(special.DigammaGap(shape)-mean)}
 	},
+	PartialMean: func(p []float64, x float64) float64 {
+		return p[0] / p[1] * newGamma(p[0]+1, p[1]).Tail(x, nil).Side(true)
+	},
 	Draw:         drawGamma,
 	Concentrated: true,
 	CostlyTails:  true,

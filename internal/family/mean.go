@@ -28,7 +28,8 @@ func (m Mixture) MeanAbove(x float64) float64 {
 // partialMean is the integral of the value over the distribution above x, whose tail is t.
 func (c Component) partialMean(x float64, t Tail) float64 {
 	if c.Family.PartialMean != nil && c.Family.window == nil {
-		return c.Family.PartialMean(c.Params, x)
+		low, _ := c.Family.Support.Ends()
+		return c.Family.PartialMean(c.Params, max(x, low))
 	}
 	if above := t.Side(true); above <= 0.5 {
 		return c.tailIntegral(above, true)

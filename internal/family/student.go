@@ -29,8 +29,22 @@ var StudentT = &Family{
 	},
 	New:         func(p []float64) Dist { return shifted(newStudent(p[2]), p) },
 	Place:       func(mean, sd float64) []float64 { return []float64{mean, 0.9 * sd, 10} },
+	PartialMean: studentPartialMean,
 	Draw:        drawStudent,
 	CostlyTails: true,
+}
+
+func studentPartialMean(p []float64, x float64) float64 {
+	d, z := newStudent(p[2]), (x-p[0])/p[1]
+	switch {
+	case d.nu <= 1:
+		return math.Inf(1)
+	case math.IsInf(z, -1):
+		return p[0]
+	}
+	logPDF, _, _ := d.at(z)
+	beyond := math.Exp(logPDF+2*math.Log(math.Hypot(math.Sqrt(d.nu), z))) / (d.nu - 1)
+	return p[0]*shifted(d, p).Tail(x, nil).Side(true) + p[1]*beyond
 }
 
 type student struct{ nu, logPeak, dLogPeak float64 }

@@ -17,6 +17,7 @@ type Group struct {
 	Column  string  // the header's text, or the metric
 	Unit    string  // "" if it is not known
 	Weights string  // the column of weights in use, or ""
+	Dated   bool    // as in a [Measure]
 	Dropped float64 // rows that were left out
 	Data    *empirical.Data
 	Err     error
@@ -44,7 +45,7 @@ func readGroups(
 	parallel.Each(len(groups), func(i int) {
 		column, group := i/len(order), order[i%len(order)]
 		m, pile := contents.Columns[column], c.pile(column, group)
-		g := Group{Key: contents.Keys[group], Column: m.Name, Unit: m.Unit, Weights: m.Weights}
+		g := Group{Key: contents.Keys[group], Column: m.Name, Unit: m.Unit, Weights: m.Weights, Dated: m.Dated}
 		if g.Dropped = float64(m.dropped[group]); len(pile.Lower) == 0 {
 			g.Err = errors.New("every row has a missing value, so there are no observations")
 		} else if ctx.Err() == nil {

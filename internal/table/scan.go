@@ -60,6 +60,7 @@ type Measure struct {
 	Name    string // the header's text or the metric; "" for bounds, or with no header
 	Unit    string // "" if it is not known
 	Weights string // the column of weights in use, or ""
+	Dated   bool   // the table has dates, whether or not they were read
 	dropped map[int]int
 	blanks  int // after the last row
 }

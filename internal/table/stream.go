@@ -193,6 +193,9 @@ func (r *series) measure() Measure {
 	if r.weights >= 0 && !r.areHistograms {
 		m.Weights = r.title(r.weights)
 	}
+	for i := range min(len(r.types), 100) { // dates stand early in a wide table
+		m.Dated = m.Dated || r.typeOf(i) == dateColumn
+	}
 	if len(r.by) == 0 {
 		m.dropped[0] = r.gaps.rows + r.unseen.rows
 	}
