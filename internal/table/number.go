@@ -67,7 +67,10 @@ func groupsThousands(r rune, mark byte) bool {
 // and returns its length, 0 if there is no number.
 func parsePrefix(text []byte, mark byte) (v float64, n int) {
 	negative, start := scanSign(text, 0)
-	mantissa, n := scanDigits(text, start, 0)
+	var mantissa uint64
+	for n = start; n < len(text) && text[n]-'0' <= 9; n++ { // few digits come before the mark
+		mantissa = mantissa*10 + uint64(text[n]-'0')
+	}
 	digits, exponent := n-start, 0
 	if n < len(text) && text[n] == mark && mark != 0 {
 		n++
@@ -96,10 +99,11 @@ func parsePrefix(text []byte, mark byte) (v float64, n int) {
 	if !fits || exponent < -maxExactPower || exponent > maxExactPower {
 		return parseWithStrconv(text[:n], mark), n
 	}
-	if v = scaleByPowerOfTen(mantissa, exponent); negative {
-		v = -v
+	var sign uint64
+	if negative { // without a branch, which signs would often mispredict
+		sign = 1 << 63
 	}
-	return v, n
+	return math.Float64frombits(math.Float64bits(scaleByPowerOfTen(mantissa, exponent)) | sign), n
 }
 
 func scanSign(text []byte, i int) (negative bool, next int) {
