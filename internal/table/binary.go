@@ -109,7 +109,10 @@ func (r *binaryReader) finish(b block, p *binaryPart) (err error) {
 	flip(p.patterns, swapped)
 	r.tally.add(p.patterns, p.weights)
 	r.dropped.join(p.dropped)
-	r.zeroCounts = r.zeroCounts || p.zeroCounts
+	if r.zeroCounts = r.zeroCounts || p.zeroCounts; r.zeroCounts && r.mayBeItem {
+		return fmt.Errorf("column %s may be a yes/no item; pass --weights none if it is, "+
+			"or name it with --weights if it holds counts", r.describe(r.weights))
+	}
 	if r.tally.bytes() > r.tallyBytes {
 		return fmt.Errorf("the distinct rows take more than the limit of %d MiB; "+
 			"use a sample of them, or fewer --columns", r.tallyBytes>>20)

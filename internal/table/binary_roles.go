@@ -18,6 +18,7 @@ type binaryRoles struct {
 	variableNames []string
 	weights       int // -1 when each row is one observation
 	codes         missingCodes
+	mayBeItem     bool // the weights were not named, and the sample has only one of their values
 }
 
 func chooseVariables(src *source, opts BinaryOptions) (l *binaryRoles, err error) {
@@ -41,7 +42,8 @@ func chooseVariables(src *source, opts BinaryOptions) (l *binaryRoles, err error
 		return nil, err
 	}
 	if counts >= 0 && l.isFree(counts) && !l.isItem(counts) {
-		l.weights = l.take(counts)
+		keys, _ := l.levelsIn(counts)
+		l.weights, l.mayBeItem = l.take(counts), len(keys) < 2 && !l.complete
 	}
 	if opts.Columns == nil {
 		if err := l.chooseAll(); err != nil {

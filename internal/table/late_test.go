@@ -80,3 +80,12 @@ func TestLongCleanSamplesAreRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAnItemNamedCountThatVariesLate(t *testing.T) {
+	ones := "a,b,count\n" + strings.Repeat("0,1,1\n1,0,1\n", 5000)
+	if _, err := readBinaryText(ones, BinaryOptions{}, 1<<12); err != nil {
+		t.Error(err)
+	}
+	_, err := readBinaryText(ones+"1,1,0\n", BinaryOptions{}, 1<<12)
+	wantError(t, err, "may be a yes/no item")
+}
