@@ -45,14 +45,14 @@ func FromRecords(r Records) (*Data, error) {
 		return nil, err
 	}
 	if r.Entry != nil {
-		entries := Records{Weight: []float64{}}
+		var entries Records
 		for i, entry := range r.Entry {
-			if weight := r.Row(i).Weight; weight > 0 && !math.IsInf(entry, -1) {
-				entries.Lower, entries.Weight = append(entries.Lower, entry), append(entries.Weight, weight)
+			if !(r.Row(i).Weight > 0) || math.IsInf(entry, -1) {
+				continue
 			}
-		}
-		if r.Weight == nil {
-			entries.Weight = nil
+			if entries.Lower = append(entries.Lower, entry); r.Weight != nil {
+				entries.Weight = append(entries.Weight, r.Weight[i])
+			}
 		}
 		d.entries, _ = entries.merged() // nil if no row has one
 	}

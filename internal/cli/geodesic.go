@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,20 +46,13 @@ func (a *app) geodesicCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(parsedFlag(f.setMetric), "metric", "the `METRIC`: wasserstein or fisher (default wasserstein)")
+	flags.Var(choiceFlag(&f.metric, string(geometry.Wasserstein), string(geometry.Fisher)), "metric",
+		"the `METRIC`: wasserstein or fisher (default wasserstein)")
 	flags.Var(countFlag(&f.steps, 1), "steps",
 		"cut the path into `N` pieces of equal length; the length does not depend on it (default 10)")
 	flags.Var(plotFlag(&f.plot), "plot",
 		"draw the path beside that in the whole density space, in `FILE`: .svg, .png or .pdf")
 	return cmd
-}
-
-func (f *geodesicFlags) setMetric(name string) error {
-	f.metric = geometry.Metric(strings.ToLower(name))
-	if f.metric != geometry.Wasserstein && f.metric != geometry.Fisher {
-		return errors.New("use wasserstein or fisher")
-	}
-	return nil
 }
 
 func (a *app) geodesic(ctx context.Context, arguments []string, f geodesicFlags) error {

@@ -84,9 +84,9 @@ func namesFlag(dst *[]string) parsedFlag {
 	}
 }
 
-func choiceFlag(dst *string, choices ...string) parsedFlag {
+func choiceFlag[S ~string](dst *S, choices ...string) parsedFlag {
 	return func(text string) error {
-		if *dst = strings.ToLower(text); !slices.Contains(choices, *dst) {
+		if *dst = S(strings.ToLower(text)); !slices.Contains(choices, string(*dst)) {
 			return errors.New("use " + strings.Join(choices, " or "))
 		}
 		return nil

@@ -96,7 +96,7 @@ func (a *app) readModelSource(path string, file io.Reader) (modelSource, error) 
 	}
 	source := modelSource{argument: path, text: text.Bytes()}
 	switch kind := kindOf(source.text); {
-	case holdsGroups(source.text):
+	case kind == modelFile && startsWithGroup(source.text):
 		source.text, err = a.group.pick(io.MultiReader(&text, decoded))
 	case kind == networkFile:
 		err = fmt.Errorf("this is %s, and a distribution is needed here; 'monge predict' takes it", kind)

@@ -50,10 +50,10 @@ func (g *groupChoice) checkPicked() error {
 	return nil
 }
 
-// holdsGroups reports whether text starts as what fit --by writes.
-func holdsGroups(text []byte) bool {
+// startsWithGroup reports whether the first object in text names a group, as those that fit --by writes do.
+func startsWithGroup(text []byte) bool {
 	names := fieldNames(json.NewDecoder(bytes.NewReader(text[:min(len(text), kindBytes)])))
-	return slices.Contains(slices.Collect(names), "group") && kindOf(text) == modelFile
+	return slices.Contains(slices.Collect(names), "group")
 }
 
 // pick returns the JSON of the chosen group, or of the only one. It holds one group at a time.

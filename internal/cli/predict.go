@@ -70,12 +70,12 @@ input. Images are converted to the size and colours that the network was trained
 func (a *app) predict(ctx context.Context, argument string, paths []string, f predictFlags) error {
 	file, err := readWhole(argument)
 	source := modelSource{argument: argument, isFormula: true}
-	switch {
+	switch kind := kindOf(file); {
 	case err != nil && !strings.Contains(argument, "("):
 		return fmt.Errorf("cannot read %s: %w; name a file that train --out or fit --out wrote",
 			displayName(argument), withoutPath(err))
 	case err != nil:
-	case kindOf(file) == networkFile || !utf8.Valid(file) && kindOf(file) == otherFile:
+	case kind == networkFile || kind == otherFile && !utf8.Valid(file):
 		return a.classify(ctx, argument, file, paths)
 	default:
 		if source, err = a.readModelSource(argument, bytes.NewReader(file)); err != nil {

@@ -41,6 +41,7 @@ func (a *app) predictRows(ctx context.Context, source modelSource, path string, 
 	head, line := layout(result, mixture)
 	_, _ = out.Write(head) // Flush reports any error
 	var text []byte
+	width := len(scoreNames(mixture))
 	for i, x := range column.Values {
 		s, ok := score(x)
 		cells := [...]float64{x, s.LogPDF, s.Percentile, float64(s.Component + 1), s.Membership}
@@ -49,7 +50,7 @@ func (a *app) predictRows(ctx context.Context, source modelSource, path string, 
 				cells[j] = math.NaN()
 			}
 		}
-		text = line(text[:0], cells[:len(scoreNames(mixture))])
+		text = line(text[:0], cells[:width])
 		if _, err := out.Write(text); err != nil || i%4096 == 0 && ctx.Err() != nil {
 			break
 		}

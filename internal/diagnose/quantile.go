@@ -171,10 +171,10 @@ func (o Own) withinClass(member family.Mixture) float64 {
 
 // ReconcileShare makes a model's probability of at most x, or above it if upper, agree with rows in their own units.
 func ReconcileShare(a Answer, rows *observed.Rows, x float64, upper bool, miss float64, v Verdict) Answer {
-	low, least, most, high := rows.ShareInterval(x, miss)
 	if rows.Shares() {
 		return a
 	}
+	low, least, most, high := rows.ShareInterval(x, miss)
 	if upper {
 		low, least, most, high = 1-high, 1-most, 1-least, 1-low
 	}

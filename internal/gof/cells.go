@@ -3,10 +3,10 @@ package gof
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/monge-go/monge/internal/family"
 	"github.com/monge-go/monge/internal/observed"
+	"github.com/monge-go/monge/internal/summary"
 )
 
 // cells lie between edges. Each has a probability under the model.
@@ -82,11 +82,8 @@ func candidateEdges(m family.Mixture, rows *observed.Rows, grid observed.Grid) (
 		if x != low && x != high {
 			edges[i] = grid.Edge(x)
 		}
-		if j := sort.SearchFloat64s(own, x); len(own) > 0 && !math.IsInf(x, 0) {
-			if j == len(own) || j > 0 && x-own[j-1] < own[j]-x {
-				j--
-			}
-			edges[i] = own[j]
+		if len(own) > 0 && !math.IsInf(x, 0) {
+			edges[i] = summary.Grid(own).Nearest(x)
 		}
 	}
 	slices.Sort(edges)

@@ -1,7 +1,6 @@
 package observed
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -135,11 +134,7 @@ func (r *Rows) joined(edges []float64) (rows []empirical.Interval) {
 			rows = append(rows, cell(k, weight))
 		}
 	}
-	return slices.SortedFunc(slices.Values(slices.AppendSeq(rows, maps.Values(spanning))), byEnds)
-}
-
-func byEnds(a, b empirical.Interval) int {
-	return cmp.Or(cmp.Compare(a.Lower, b.Lower), cmp.Compare(a.Upper, b.Upper), cmp.Compare(a.Weight, b.Weight))
+	return slices.SortedFunc(slices.Values(slices.AppendSeq(rows, maps.Values(spanning))), summary.ByEnds)
 }
 
 // joinedEntries has the mean of those in each cell, of the rows' or of their own.

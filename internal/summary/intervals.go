@@ -119,7 +119,7 @@ func NewGrid(intervals []empirical.Interval, size int) (grid Grid) {
 // One that would vanish becomes the cell around it.
 func (g Grid) Snap(intervals []empirical.Interval) []empirical.Interval {
 	return g.merge(intervals, func(row empirical.Interval) (cell, stand [2]float64) {
-		if cell = [2]float64{g.nearest(row.Lower), g.nearest(row.Upper)}; cell[0] == cell[1] {
+		if cell = [2]float64{g.Nearest(row.Lower), g.Nearest(row.Upper)}; cell[0] == cell[1] {
 			above := min(max(sort.SearchFloat64s(g, row.Lower/2+row.Upper/2), 1), len(g)-1)
 			cell = [2]float64{g[above-1], g[above]}
 		}
@@ -131,11 +131,12 @@ func (g Grid) Snap(intervals []empirical.Interval) []empirical.Interval {
 // Sums over them are exact to first order.
 func (g Grid) Average(intervals []empirical.Interval) []empirical.Interval {
 	return g.merge(intervals, func(row empirical.Interval) (cell, stand [2]float64) {
-		return [2]float64{g.nearest(row.Lower), g.nearest(row.Upper)}, [2]float64{row.Lower, row.Upper}
+		return [2]float64{g.Nearest(row.Lower), g.Nearest(row.Upper)}, [2]float64{row.Lower, row.Upper}
 	})
 }
 
-func (g Grid) nearest(x float64) float64 {
+// Nearest is the edge nearest to x, or x if that is infinite.
+func (g Grid) Nearest(x float64) float64 {
 	if math.IsInf(x, 0) {
 		return x
 	}
@@ -158,9 +159,12 @@ func (g Grid) merge(
 		cell, stand := place(row)
 		means[cell] = Mean(means[cell], empirical.Interval{Lower: stand[0], Upper: stand[1], Weight: row.Weight})
 	}
-	return slices.SortedFunc(maps.Values(means), func(a, b empirical.Interval) int {
-		return cmp.Or(cmp.Compare(a.Lower, b.Lower), cmp.Compare(a.Upper, b.Upper), cmp.Compare(a.Weight, b.Weight))
-	})
+	return slices.SortedFunc(maps.Values(means), ByEnds)
+}
+
+// ByEnds orders intervals by their lower ends, their upper ends and then their weights.
+func ByEnds(a, b empirical.Interval) int {
+	return cmp.Or(cmp.Compare(a.Lower, b.Lower), cmp.Compare(a.Upper, b.Upper), cmp.Compare(a.Weight, b.Weight))
 }
 
 // Mean adds a row to the weighted mean of some others. An end is open in all of them or in none.

@@ -89,13 +89,8 @@ func (p *part) addPlainLines(w *walker) {
 		}
 		values, lines, text = append(values, v), append(lines, line), text[end+1:]
 	}
-	if len(values) > len(p.Lower) {
-		p.gaps.sawRow()
-	}
-	if p.Upper != nil {
-		p.Upper = append(p.Upper, values[len(p.Lower):]...)
-	}
-	p.Lower, p.lines, w.rest, w.nextLine = values, lines, text, w.block.line+int(line)
+	p.keepExact(values, lines)
+	w.rest, w.nextLine = text, w.block.line+int(line)
 }
 
 // addStoredNumbers is the fast path of columns: it takes rows whose value is a finite number.
@@ -104,13 +99,19 @@ func (p *part) addStoredNumbers(w *walker) {
 	for ; i < len(cells) && cells[i].bits > 0 && cells[i].value-cells[i].value == 0; i++ {
 		values, lines = append(values, cells[i].value), append(lines, int32(i))
 	}
+	p.keepExact(values, lines)
+	w.index = i - 1
+}
+
+// keepExact takes over Lower and lines after a fast path has appended exact values to them.
+func (p *part) keepExact(values []float64, lines []int32) {
 	if len(values) > len(p.Lower) {
 		p.gaps.sawRow()
 	}
 	if p.Upper != nil {
 		p.Upper = append(p.Upper, values[len(p.Lower):]...)
 	}
-	p.Lower, p.lines, w.index = values, lines, i-1
+	p.Lower, p.lines = values, lines
 }
 
 // findCell gives the start of a cell in the first line and the end of that line,

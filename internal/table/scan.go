@@ -31,17 +31,10 @@ func (b *Batch) Len() int { return len(b.Lower) }
 
 // Row returns row i and its group.
 func (b *Batch) Row(i int) (group int, row empirical.Interval) {
-	row = empirical.Interval{Lower: b.Lower[i], Upper: b.Lower[i], Weight: 1}
-	if b.Upper != nil {
-		row.Upper = b.Upper[i]
-	}
-	if b.Weight != nil {
-		row.Weight = b.Weight[i]
-	}
 	if b.Groups != nil {
 		group = b.Groups[i]
 	}
-	return group, row
+	return group, b.Records.Row(i)
 }
 
 // Contents describes the rows that a scan handed on.
